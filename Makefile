@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/acceptance check requirements/pedestrian-release.yaml --html build/demo.html
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,7 +26,7 @@ false-passes: .venv/installed
 	$(BIN)/python docs/false_passes.py
 
 docs/result.schema.json: FORCE
-	$(BIN)/python -c "from acceptance.formats.json import *; print(dumps(result_schema()), end='')" > $@
+	$(BIN)/python -c "from acceptance.api.schema import schema; print(schema(of_result=True), end='')" > $@
 
 docs/commands.md: .venv/installed
 	$(BIN)/python tools/commands_page.py

@@ -6,7 +6,7 @@ python benchmarks/false_findings.py [RUNS]
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 
 from explored import PAIR, PLANTED, UNIFORM, simulated
 

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 import pycocotools.cocoeval  # noqa: F401
 
-from acceptance.evidence.boxes import match
 from acceptance.spec.boxes import Boxes
+from acceptance.tables.boxes import match
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from box_scenes import box, evaluate_with_pycocotools, truth_file
 
 TARGET = 5

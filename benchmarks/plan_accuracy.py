@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from plan_simulations import LENGTHS, TRACKS, stated_and_simulated, tracks
 
 PILOTS = (40, 200, 2000)

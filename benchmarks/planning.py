@@ -14,10 +14,11 @@ import timeit
 import numpy as np
 
 import acceptance
-from acceptance.planning.campaign import Subject, plan_campaign
+from acceptance.checking.loading import load
+from acceptance.kinds.dispatch import rule_of
+from acceptance.planning.campaign import Pilot, plan_campaign
 from acceptance.planning.settle import settle
-from acceptance.spec.loading import load
-from acceptance.stats.tally import ClusterSums, Tally
+from acceptance.stats.tallies import ClusterSums, Counts
 
 RARE = "brakes <= 1e-9 per h"
 SINGLE = {
@@ -44,11 +45,11 @@ def simulated(slices, *, clustered):
     rng = np.random.default_rng(0)
     if not clustered:
         trials = rng.integers(100, 900, slices)
-        return Tally.of(rng.binomial(trials, 0.003), trials)
+        return Counts.of(rng.binomial(trials, 0.003), trials)
     m = rng.geometric(1 / 20, (slices, 60)).astype(float)
     y = rng.binomial(m.astype(int), rng.beta(0.01, 3, m.shape)).astype(float)
-    sums = ClusterSums((y * y).sum(1), (y * m).sum(1), (m * m).sum(1), m.max(1))
-    return Tally(y.sum(1), m.sum(1), np.full(slices, 60.0), sums)
+    sums = (y * y).sum(1), (y * m).sum(1), (m * m).sum(1), m.max(1)
+    return ClusterSums(y.sum(1), m.sum(1), np.full(slices, 60.0), *sums)
 
 
 def jobs():
@@ -59,10 +60,10 @@ def jobs():
     yield "1,000 slices, no results", 1, lambda: acceptance.plan(stated).to_dict()
     for kind, column in (("independent", "none"), ("clustered", "track")):
         spec = load(requirements(column))
-        claim, tally = spec.claims[0], simulated(1000, clustered=column != "none")
-        subjects = [Subject(claim, Subject.without_results(claim).slices, tally)]
+        claim, tally = spec.requirements[0], simulated(1000, clustered=column != "none")
+        subjects = [Pilot(claim, Pilot.without_results(claim).slices, tally)]
         yield f"1,000 slices, {kind} pilot", 1, lambda a=spec, b=subjects: plan_campaign(a, b, 0.8)
-        rule, many = claim.rule, simulated(100_000, clustered=column != "none")
+        rule, many = rule_of(claim), simulated(100_000, clustered=column != "none")
         judged = rule.judge(many)
         yield f"settling 100,000 slices, {kind}", None, lambda a=(rule, many, judged): settle(*a)
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["acceptance", "sqlglot.parser", "sqlglot.tokenizer_core"]):
+    from acceptance.checking.loading import interpret
+    from acceptance.checking.sentences import sentence
     from acceptance.errors import InputError
     from acceptance.spec.criteria import parse_criterion
     from acceptance.spec.document import from_yaml
-    from acceptance.spec.expressions import parse_expression
-    from acceptance.spec.loading import interpret
-    from acceptance.spec.sentences import sentence
-    from acceptance.spec.tree import COMPARISONS, FUNCTIONS, LOGIC, Call, walk
+    from acceptance.spec.expressions.parsing import parse_expression
+    from acceptance.spec.expressions.tree import COMPARISONS, FUNCTIONS, LOGIC, Call, walk
 
 ROOT = Path(__file__).resolve().parents[1]
 ALLOWED = {*COMPARISONS, *LOGIC, *FUNCTIONS, *"+-*/%", "neg", "is null"}

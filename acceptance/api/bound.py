@@ -1,14 +1,14 @@
 """`acceptance.bound`: exact bounds on one count."""
 
 import html
-import os
 from typing import TYPE_CHECKING
 
-from acceptance.bounding import BoundResult, bound_count
+from acceptance.api.arguments import Destination
+from acceptance.checking.single_count import BoundResult, bound_count
 from acceptance.errors import InputError
 from acceptance.formats.bound import bound_text
-from acceptance.formats.files import save
-from acceptance.formats.json import dumps
+from acceptance.formats.common.files import saved
+from acceptance.formats.common.json import dumps
 from acceptance.spec.units import parse_confidence, parse_count, parse_quantity
 
 if TYPE_CHECKING:
@@ -18,12 +18,9 @@ if TYPE_CHECKING:
 class Bound(BoundResult):
     """An estimate and its bounds. Those of a rate are per one unit of exposure."""
 
-    def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
+    def to_json(self, path: Destination = None) -> str:
         """It is written to `path` if that is given."""
-        text = dumps(self.to_dict())
-        if path is not None:
-            save(path, text)
-        return text
+        return saved(dumps(self.to_dict()), path)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row, with unrounded numbers."""

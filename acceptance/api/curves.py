@@ -1,22 +1,21 @@
 """`acceptance.curves`: exact ROC and precision-recall curves, overall and by slice."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from acceptance.api.check import new_run
-from acceptance.evaluation.exact_curves import ExactCurves, exact_curves
-from acceptance.evidence.files import input_files
-from acceptance.formats import console
-from acceptance.formats import curves as draw
-from acceptance.formats.files import save
-from acceptance.result import Curve
-from acceptance.spec.loading import Source, load
+from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.runs import start
+from acceptance.checking.exact_curves import ExactCurves, exact_curves
+from acceptance.checking.loading import Requirements
+from acceptance.formats.check import curve_charts as draw
+from acceptance.formats.common import console
+from acceptance.formats.common.files import saved
+from acceptance.results.records import Curve
 from acceptance.stats.bounds import Floats, quotient
-from acceptance.stats.curves import Ranked
+from acceptance.stats.ranked_scores import Ranked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +25,7 @@ class CurvesResult:
     """A data set's curves. `auc` and `average_precision` are those of all rows; `slices` has each slice's."""
 
     def __init__(self, found: ExactCurves, title: str, inputs: Sequence[Path]) -> None:
-        self._found, self._title, self._inputs = found, title, [path.absolute() for path in inputs]
+        self._found, self._title, self._inputs = found, title, inputs
         self.overall = found.record.overall
         self.auc, self.average_precision = self.overall.auc, self.overall.average_precision
         self.slices = [each for group in found.record.groups for each in group.slices]
@@ -68,14 +67,15 @@ class CurvesResult:
             found["false_alarm_rate"] = share(fp * per, curve.exposure)
         return found
 
-    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+    def to_html(self, path: Destination = None) -> str:
         """One offline page, with the charts. It is written to `path` if that is given."""
-        from acceptance.formats.pages import render_page
+        from acceptance.formats.common.pages import render_page
 
-        text = render_page("curves_page.html", title=self._title, curves=self._found.record, draw=draw)
-        if path is not None:
-            save(path, text, self._inputs)
-        return text
+        return saved(
+            render_page("curves_page.html", title=self._title, curves=self._found.record, draw=draw),
+            path,
+            self._inputs,
+        )
 
     def _repr_html_(self) -> str:
         from markupsafe import Markup
@@ -92,18 +92,19 @@ class CurvesResult:
 
 
 def curves(
-    requirements: Source,
+    requirements: Requirements,
     data: Mapping[str, Any] | None = None,
     *,
-    per: str | Sequence[str] = (),
+    per: Names = (),
     data_set: str | None = None,
     memory: str | None = None,
+    hooks: Hooks = NO_HOOKS,
 ) -> CurvesResult:
     """The ROC and precision-recall curves of a data set, with every point, and their areas.
 
     `requirements` and `data` are as for `check`. `per` names conditions to slice by, and `data_set` says
     which is meant if several have a score.
     """
-    spec, run = load(requirements), new_run(data, "duckdb", None, memory)
-    found = exact_curves(spec, run, data_set, [per] if isinstance(per, str) else list(map(str, per)))
-    return CurvesResult(found, spec.file.title, [*input_files(spec, run), *filter(None, [spec.path])])
+    spec, run, inputs = start(requirements, data, hooks, memory=memory)
+    found = exact_curves(spec, run, data_set, listed(per))
+    return CurvesResult(found, spec.file.title, inputs)

@@ -1,19 +1,18 @@
 """`acceptance.explore`: weak spots that no requirement slices by."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 
-from acceptance.api.check import new_run
-from acceptance.evidence.files import input_files
+from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.runs import start
+from acceptance.checking.loading import Requirements
 from acceptance.exploration import explore as search
 from acceptance.exploration.result import Exploration, WeakSpot
+from acceptance.formats.common.files import saved
 from acceptance.formats.exploration import exploration_frame, exploration_json, exploration_text
-from acceptance.formats.files import save
-from acceptance.spec.loading import Source, load
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,38 +30,35 @@ class ExploreResult(Exploration):
         """One row a finding, with unrounded numbers."""
         return exploration_frame(self)
 
-    def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
-        text = exploration_json(self)
-        if path is not None:
-            save(path, text, self._inputs)
-        return text
+    def to_json(self, path: Destination = None) -> str:
+        return saved(exploration_json(self), path, self._inputs)
+
+    def to_text(self, *, plain: bool = True) -> str:
+        return exploration_text(self, plain=plain)
 
     def __str__(self) -> str:
-        return exploration_text(self, plain=True)
+        return self.to_text()
 
     __repr__ = __str__
 
 
 def explore(
-    requirements: Source,
+    requirements: Requirements,
     data: Mapping[str, Any] | None = None,
     *,
-    only: str | Sequence[str] = (),
-    columns: str | Sequence[str] = (),
-    ignore: str | Sequence[str] = (),
+    only: Names = (),
+    columns: Names = (),
+    ignore: Names = (),
     memory: str | None = None,
+    hooks: Hooks = NO_HOOKS,
 ) -> ExploreResult:
     """Search the columns that no requirement slices by, their bins and their pairs, for weak spots.
 
     `requirements`, `data` and `only` are as for `check`. `columns` names the only columns to search, and
     `ignore` those to leave out.
     """
-    spec, run = load(requirements), new_run(data, "duckdb", None, memory)
-    found = search.explore(spec, run, only=_listed(only), columns=_listed(columns), ignore=_listed(ignore))
+    spec, run, inputs = start(requirements, data, hooks, memory=memory)
+    found = search.explore(spec, run, only=listed(only), columns=listed(columns), ignore=listed(ignore))
     result = ExploreResult.model_construct(**dict(found))
-    result._inputs = tuple(path.absolute() for path in (*input_files(spec, run), spec.path) if path)
+    result._inputs = inputs
     return result
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(map(str, names))

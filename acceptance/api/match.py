@@ -1,20 +1,21 @@
 """`acceptance.match`: true and detected boxes as a table of objects, false alarms and images."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from acceptance.errors import InputError, listing, shorten, suggestion
-from acceptance.evidence import boxes as evidence
-from acceptance.formats.files import save
+from acceptance.checking.loading import Requirements, load
+from acceptance.errors import InputError
+from acceptance.formats.common.files import save
 from acceptance.formats.matches import matches_csv, matches_json, matches_text
 from acceptance.spec.boxes import Boxes
 from acceptance.spec.document import from_mapping
-from acceptance.spec.loading import Source, load
-from acceptance.spec.tree import fold
+from acceptance.tables import boxes as evidence
+from acceptance.words import fold, listing, shorten, suggestion
 
 if TYPE_CHECKING:
     import pandas
@@ -37,17 +38,23 @@ class MatchedBoxes:
         return pandas.DataFrame(self.table.columns)
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        save(path, "".join(matches_csv(self.table)), self.files)
+        save(path, self.csv_chunks(), self.files)
 
     def to_json(self) -> str:
         """The counts by class and the notes, without the rows."""
         return matches_json(self.table)
 
+    def csv_chunks(self) -> Iterable[str]:
+        return matches_csv(self.table)
+
+    def to_text(self, *, plain: bool = True) -> str:
+        return matches_text(self.table, plain=plain)
+
     def __repr__(self) -> str:
-        return matches_text(self.table, plain=True)
+        return self.to_text()
 
 
-def match(source: Source | None = None, data_set: str | None = None, **keys: Any) -> MatchedBoxes:
+def match(source: Requirements | None = None, data_set: str | None = None, **keys: Any) -> MatchedBoxes:
     """Match the boxes of a requirement file's data set, or those that the keys of `boxes` describe.
 
     match("release.yaml", "pedestrians")
@@ -63,7 +70,7 @@ def match(source: Source | None = None, data_set: str | None = None, **keys: Any
     return MatchedBoxes(evidence.match(boxes, folder), (*read, *evidence.box_files(boxes, folder)))
 
 
-def _from_file(source: Source, name: str | None) -> tuple[Boxes, Path, list[Path]]:
+def _from_file(source: Requirements, name: str | None) -> tuple[Boxes, Path, list[Path]]:
     spec = load(source)
     known = {own: data.boxes for own, data in spec.file.data.items() if data.boxes}
     chosen = [boxes for own, boxes in known.items() if name is None or fold(own) == fold(name)]

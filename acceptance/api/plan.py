@@ -3,26 +3,25 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from acceptance.errors import InputError, shorten
-from acceptance.formats.files import save
-from acceptance.formats.json import dumps
+from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.errors import InputError
+from acceptance.formats.common.files import saved
+from acceptance.formats.common.json import dumps
 from acceptance.formats.plans.criterion import criterion_sheet
 from acceptance.formats.plans.records import Record, criterion_record, criterion_rows
 from acceptance.formats.plans.sheet import Sheet, sheet_html, sheet_text
-from acceptance.planning.questions import Question, Typed, answer, option
+from acceptance.planning.options import PlanOptions, Typed, answer, option
+from acceptance.words import shorten
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from acceptance.evidence.run import Progress
 
 Subject = str | os.PathLike[str] | Mapping[str, Any]
-Destination = str | os.PathLike[str] | None
 
 
 class Plan:
@@ -36,7 +35,7 @@ class Plan:
         inputs: Sequence[Path] = (),
     ) -> None:
         self._record, self._rows, self._sheet = record, rows, sheet
-        self.inputs = tuple(path.absolute() for path in inputs)  # which no output may overwrite
+        self._inputs = inputs  # which no output may overwrite
 
     def to_dict(self) -> Record:
         return self._record()
@@ -48,19 +47,14 @@ class Plan:
         return pd.DataFrame(self._rows())
 
     def to_json(self, path: Destination = None) -> str:
-        return self._saved(dumps(self.to_dict()), path)
+        return saved(dumps(self.to_dict()), path, self._inputs)
 
     def to_html(self, path: Destination = None) -> str:
         """One offline page, with the charts. It is written to `path` if that is given."""
-        return self._saved(sheet_html(self._sheet()), path)
+        return saved(sheet_html(self._sheet()), path, self._inputs)
 
     def to_text(self, *, every_row: bool = False, plain: bool = True) -> str:
         return sheet_text(self._sheet(), every_row=every_row, plain=plain)
-
-    def _saved(self, text: str, path: Destination) -> str:
-        if path is not None:
-            save(path, text, self.inputs)
-        return text
 
     @cached_property
     def _fields(self) -> Record:
@@ -101,9 +95,9 @@ def plan(
     p_exposure: Typed = None,
     p_uncontrolled: Typed = None,
     p_severity: Typed = None,
-    only: str | Sequence[str] = (),
+    only: Names = (),
     memory: str | None = None,
-    progress: "Progress | None" = None,
+    hooks: Hooks = NO_HOOKS,
 ) -> Plan:
     """Plan the test of a criterion, or the campaign for a requirement file (a path or a mapping).
 
@@ -116,41 +110,41 @@ def plan(
     <Plan: 1,941 trials with at most 12 failures>
     """
     harms = harm, p_exposure, p_uncontrolled, p_severity
-    question = Question(confidence, sides, allow, expect, power, sequential, budget, margin, *harms)
-    text = _criterion_in(subject, question)
+    options = PlanOptions(confidence, sides, allow, expect, power, sequential, budget, margin, *harms)
+    text = _criterion_in(subject, options)
     if text is not None:
         if data or only or memory:
             raise InputError("--data, --only and --memory go with a requirement file, not with a criterion.")
-        found = answer(text, question)
+        found = answer(text, options)
         return Plan(
             partial(criterion_record, found), partial(criterion_rows, found), partial(criterion_sheet, found)
         )
-    if others := [name for name in question.given if name != "power"]:
+    if others := [name for name in options.given if name != "power"]:
         in_file = others[0] in ("confidence", "sides", "expect")
         advice = f"Write  {others[0]}:  on a requirement in the file." if in_file else "Give it a criterion."
         raise InputError(f"{option(others[0])} does not go with a requirement file. {advice}")
-    from acceptance.api.campaign import campaign_of
-    from acceptance.api.check import listed, new_run
+    from acceptance.api.runs import start
+    from acceptance.checking.pilots import campaign_of
     from acceptance.formats.plans.campaign import campaign_sheet
     from acceptance.formats.plans.campaign_records import campaign_record, campaign_rows
 
     assert subject is not None
-    run = replace(new_run(data, "duckdb", None, memory), progress=progress)
-    whole, inputs = campaign_of(subject, run, listed(only), question.wanted_power)
+    spec, run, inputs = start(subject, data, hooks, memory=memory)
+    whole = campaign_of(spec, run, listed(only), options.wanted_power)
     return Plan(
         partial(campaign_record, whole), partial(campaign_rows, whole), partial(campaign_sheet, whole), inputs
     )
 
 
-def _criterion_in(subject: Subject | None, question: Question) -> str | None:
+def _criterion_in(subject: Subject | None, options: PlanOptions) -> str | None:
     """The criterion, or the metric whose limit `harm` sets. None for a requirement file."""
     if subject is None:
-        if question.harm is None:
+        if options.harm is None:
             raise InputError('give a criterion in quotes, such as "miss_rate <= 1%", or a requirement file.')
         return "events"
     if not isinstance(subject, str) or re.search(r"(?i)\.(ya?ml|json)$", subject):
         return None
-    if question.harm is not None:
+    if options.harm is not None:
         if re.search("[<>≤≥]", subject):
             raise InputError("--harm sets the limit, so give just the name of the metric, without one.")
         return subject

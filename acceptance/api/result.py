@@ -1,35 +1,33 @@
 """The result as Python users hold it: the stored record, with a method for each format."""
 
 import os
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import PrivateAttr
 
-from acceptance.formats import json
-from acceptance.formats.files import save
-from acceptance.formats.frame import result_frame
-from acceptance.formats.html import notebook_html, result_html
-from acceptance.formats.junit import result_junit
-from acceptance.formats.markdown import result_markdown
-from acceptance.formats.summary import Summary
-from acceptance.formats.terminal import result_text
-from acceptance.result import Result
-from acceptance.stored import check_coherent, recorded_inputs
+from acceptance.api.arguments import Destination
+from acceptance.formats.common import json
+from acceptance.formats.common.files import saved
+from acceptance.results.records import Result
+from acceptance.results.stored import check_coherent, lapsed_waivers, recorded_inputs
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Destination = str | os.PathLike[str] | None
-
 
 class CheckResult(Result):
-    """The verdict on a requirement file. Each `to_` method returns text, and writes it if given a path."""
+    """The verdict on a requirement file. Each `to_` method returns text, and writes it if given a path.
+
+    A format is imported when it is first used, which keeps a check quick to start.
+    """
 
     _inputs: tuple[Path, ...] = PrivateAttr(default=())
 
     @classmethod
-    def of(cls, result: Result, inputs: list[Path]) -> "CheckResult":
+    def of(cls, result: Result, inputs: Iterable[Path]) -> "CheckResult":
         """`inputs` are the files that no output may overwrite."""
         made = cls.model_construct(**dict(result))
         made._inputs = tuple(path.absolute() for path in inputs)
@@ -37,37 +35,64 @@ class CheckResult(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """One row a slice, with unrounded numbers."""
+        from acceptance.formats.check.frame import result_frame
+
         return result_frame(self)
 
     def to_html(self, path: Destination = None) -> str:
-        return self._saved(result_html(self), path)
+        from acceptance.formats.check.html import result_html
+
+        return saved(result_html(self), path, self._inputs)
 
     def to_json(self, path: Destination = None) -> str:
-        return self._saved(json.result_json(self), path)
+        return saved(json.result_json(self), path, self._inputs)
 
     def to_junit(self, path: Destination = None) -> str:
-        return self._saved(result_junit(self), path)
+        from acceptance.formats.check.junit import result_junit
+
+        return saved(result_junit(self), path, self._inputs)
 
     def to_markdown(self, path: Destination = None) -> str:
-        return self._saved(result_markdown(self), path)
+        from acceptance.formats.check.markdown import result_markdown
 
-    def _saved(self, text: str, path: Destination) -> str:
-        if path is not None:
-            save(path, text, self._inputs)
-        return text
+        return saved(result_markdown(self), path, self._inputs)
 
     def __bool__(self) -> bool:
         """Whether the gate is open, so that `assert check(...)` cannot pass a blocked release."""
         return self.gate == "open"
 
+    def to_text(self, *, every_slice: bool = False, plain: bool = True) -> str:
+        """The terminal's view. Unless it is `plain`, it has colours where standard output is a terminal."""
+        from acceptance.formats.check.terminal import result_text
+
+        return result_text(self, every_slice=every_slice, plain=plain)
+
     def __str__(self) -> str:
-        return result_text(self, plain=True)
+        return self.to_text()
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that the result was made from, which no output may overwrite."""
+        return self._inputs
+
+    def expired_since(self) -> list[str]:
+        """A sentence for each waiver that was applied and has expired since."""
+        from acceptance.formats.check.summary import waiver_name
+
+        return [
+            f"{waiver_name(waiver)} has expired since, on {waiver.expires}."
+            for waiver in lapsed_waivers(self)
+        ]
 
     def __repr__(self) -> str:
+        from acceptance.formats.check.summary import Summary
+
         summary = Summary(self)
         return f"<{summary.headline}. {summary.why}>"
 
     def _repr_html_(self) -> str:
+        from acceptance.formats.check.html import notebook_html
+
         return notebook_html(self)
 
 
@@ -76,3 +101,11 @@ def read_result(path: str | os.PathLike[str]) -> CheckResult:
     stored = json.read_result(path)
     check_coherent(stored, path)
     return CheckResult.of(stored, [Path(path), *recorded_inputs(stored, path)])
+
+
+def preload_formats(*, html: bool) -> None:
+    """Load ahead of time what judging and writing a result will need."""
+    import_module("scipy.special")
+    import_module("acceptance.formats.check.terminal")
+    if html:
+        import_module("acceptance.formats.check.html").compile_report()

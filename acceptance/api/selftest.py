@@ -17,8 +17,11 @@ class SelfTestResult(SelfTest):
     def __bool__(self) -> bool:
         return self.passed
 
+    def to_text(self, *, plain: bool = True) -> str:
+        return selftest_text(self, plain=plain)
+
     def __str__(self) -> str:
-        return selftest_text(self, plain=True)
+        return self.to_text()
 
     __repr__ = __str__
 

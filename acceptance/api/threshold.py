@@ -1,26 +1,23 @@
 """`acceptance.threshold`: the thresholds at which the requirements pass."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 
-from acceptance.api.check import new_run
+from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.runs import start
+from acceptance.checking.loading import Requirements
 from acceptance.errors import InputError
-from acceptance.evidence.files import input_files
-from acceptance.formats.files import save
+from acceptance.formats.common.files import saved
 from acceptance.formats.thresholds import views
-from acceptance.spec.loading import Source, load
 from acceptance.thresholds.choice import choose
 from acceptance.thresholds.result import Thresholds
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Destination = str | os.PathLike[str] | None
 
 
 class ThresholdResult(Thresholds):
@@ -35,22 +32,20 @@ class ThresholdResult(Thresholds):
         return pd.DataFrame([{"data": d.name, **row.model_dump()} for d in self.data for row in d.table])
 
     def to_json(self, path: Destination = None) -> str:
-        return self._saved(views.thresholds_json(self), path)
+        return saved(views.thresholds_json(self), path, self._inputs)
 
     def to_html(self, path: Destination = None) -> str:
         """One offline page, with the charts. It is written to `path` if that is given."""
-        return self._saved(views.thresholds_html(self), path)
-
-    def _saved(self, text: str, path: Destination) -> str:
-        if path is not None:
-            save(path, text, self._inputs)
-        return text
+        return saved(views.thresholds_html(self), path, self._inputs)
 
     def __bool__(self) -> bool:
         return self.window is not None
 
+    def to_text(self, *, plain: bool = True) -> str:
+        return views.thresholds_text(self, plain=plain)
+
     def __str__(self) -> str:
-        return views.thresholds_text(self, plain=True)
+        return self.to_text()
 
     __repr__ = __str__
 
@@ -59,25 +54,25 @@ class ThresholdResult(Thresholds):
 
 
 def threshold(
-    requirements: Source,
+    requirements: Requirements,
     data: Mapping[str, Any] | None = None,
     *,
-    only: str | Sequence[str] = (),
-    data_set: str | Sequence[str] = (),
+    only: Names = (),
+    data_set: Names = (),
     at: float | Iterable[float] = (),
     memory: str | None = None,
+    hooks: Hooks = NO_HOOKS,
 ) -> ThresholdResult:
     """Find the thresholds at which every requirement that depends on the score passes in every slice.
 
     `requirements`, `data` and `only` are as for `check`. `data_set` says whose threshold moves, where there
     are several. `at` gives the rows of the table, and the candidates for metrics such as precision.
     """
-    spec, run = load(requirements), new_run(data, "duckdb", None, memory)
+    spec, run, inputs = start(requirements, data, hooks, memory=memory)
     given = list(at) if isinstance(at, Iterable) else [at]
     if not all(isinstance(each, Real) for each in given):
         raise InputError("at takes numbers, as in at=[0.3, 0.4, 0.5].")
-    ids, names = ([own] if isinstance(own, str) else own for own in (only, data_set))
-    found = choose(spec, run, only=ids, data_sets=names, at=list(map(float, given)))
+    found = choose(spec, run, only=listed(only), data_sets=listed(data_set), at=list(map(float, given)))
     result = ThresholdResult.model_construct(**dict(found))
-    result._inputs = tuple(path.absolute() for path in (*input_files(spec, run), spec.path) if path)
+    result._inputs = inputs
     return result

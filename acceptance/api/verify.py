@@ -5,27 +5,41 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from acceptance import verification
-from acceptance.api.check import engine_for, new_run
-from acceptance.formats.json import read_result
-from acceptance.spec.loading import Source
-from acceptance.stored import find_requirement_file
+from acceptance.api.arguments import NO_HOOKS, Hooks
+from acceptance.api.runs import new_run
+from acceptance.checking import verification
+from acceptance.checking.loading import Requirements
+from acceptance.formats.common.json import read_result
+from acceptance.formats.verification import verification_json, verification_text
+from acceptance.results.stored import find_requirement_file
+
+
+class VerifyResult(verification.Verification):
+    """True if the stored result agrees with its inputs."""
+
+    def to_json(self) -> str:
+        return verification_json(self)
+
+    def __str__(self) -> str:
+        return verification_text(self)
 
 
 def verify(
     result: str | os.PathLike[str],
-    requirements: Source | None = None,
+    requirements: Requirements | None = None,
     data: Mapping[str, Any] | None = None,
     *,
     engine: str = "duckdb",
     master: str | None = None,
     memory: str | None = None,
-) -> verification.Verification:
+    hooks: Hooks = NO_HOOKS,
+) -> VerifyResult:
     """Recompute the result stored at a path. See `.agrees` and `.differences`.
 
     Give `requirements` and `data` where they have moved, or were never files.
     """
     stored = read_result(result)
     source = find_requirement_file(stored, Path(result)) if requirements is None else requirements
-    run = new_run(data, engine_for(data, engine), master, memory)
-    return verification.verify(stored, source if isinstance(source, Mapping) else Path(source), run)
+    run = new_run(data, hooks, engine=engine, master=master, memory=memory)
+    found = verification.verify(stored, source if isinstance(source, Mapping) else Path(source), run)
+    return VerifyResult(**vars(found))

@@ -13,8 +13,8 @@ import click
 from acceptance.cli.failure import exit_code_of
 from acceptance.cli.stale import remove_earlier_reports
 from acceptance.cli.streams import tolerate_any_encoding
-from acceptance.errors import shorten, suggestion
 from acceptance.version import __version__
+from acceptance.words import shorten, suggestion
 
 COMMANDS = (
     "init",

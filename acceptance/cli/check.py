@@ -1,9 +1,13 @@
 """`acceptance check`."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
 import click
 
 from acceptance.cli import options
-from acceptance.cli.reports import load_formats, named, report_options, write_reports
+from acceptance.cli.reports import named, report_options, write_reports
 
 
 @click.command("check")
@@ -44,26 +48,33 @@ def command(
       acceptance check release.yaml --data objects=run7.parquet --only PED-1
       acceptance check release.yaml --junit junit.xml --json result.json --label build=1234
     """
-    from dataclasses import replace
-
+    from acceptance.api.check import check
+    from acceptance.api.result import preload_formats
     from acceptance.cli import stale
     from acceptance.cli.outputs import Outputs
-    from acceptance.cli.progress import progress_bar
-    from acceptance.evaluate import evaluate
-    from acceptance.evidence.files import input_files
-    from acceptance.evidence.run import Run
-    from acceptance.formats.failures import failures_csv
-    from acceptance.spec.loading import load
 
-    with Outputs(inputs=[file], **named(paths)) as outputs:
-        spec, run = load(file), Run(data=data, engine=engine, master=master, memory=memory)
-        outputs.protect(input_files(spec, run))
-        on_failures = None
+    def protect(inputs: Sequence[Path]) -> None:
+        outputs.protect(inputs)
         if failures_path := paths["failures_path"]:
             stale.remove_if_it_starts_with(failures_path, stale.FAILURES)
-            on_failures = lambda rows: outputs.write("failures", lambda: failures_csv(rows))  # noqa: E731
-        with progress_bar() as progress:
-            run = replace(run, progress=progress, meanwhile=lambda: load_formats(paths))
-            result = evaluate(spec, run, only=only, labels=labels, on_failures=on_failures, curves=curves)
+
+    def write_failures(chunks: Iterable[str]) -> None:
+        outputs.write("failures", lambda: chunks)
+
+    with Outputs(inputs=[file], **named(paths)) as outputs:
+        with outputs.hooks(lambda: preload_formats(html=outputs.wants("html"))) as hooks:
+            failures = write_failures if outputs.wants("failures") else None
+            result = check(
+                file,
+                data,
+                only=only,
+                labels=labels,
+                failures=failures,
+                curves=curves,
+                engine=engine,
+                master=master,
+                memory=memory,
+                hooks=replace(hooks, on_inputs=protect),
+            )
         write_reports(outputs, result, every_slice=every_slice)
     raise SystemExit(result.exit_code)

@@ -34,20 +34,11 @@ def command(
       acceptance explore release.yaml
       acceptance explore release.yaml --only PED-1 --ignore latency_ms --json spots.json
     """
-    from dataclasses import replace
-
+    from acceptance.api.explore import explore
     from acceptance.cli.outputs import Outputs
-    from acceptance.cli.progress import progress_bar
-    from acceptance.evidence.files import input_files
-    from acceptance.evidence.run import Run
-    from acceptance.exploration.explore import explore
-    from acceptance.formats.exploration import exploration_json, exploration_text
-    from acceptance.spec.loading import load
 
     with Outputs(inputs=[file], json=json_path) as outputs:
-        spec, run = load(file), Run(data=data, memory=memory)
-        outputs.protect(input_files(spec, run))
-        with progress_bar() as progress:
-            found = explore(spec, replace(run, progress=progress), only=only, columns=columns, ignore=ignore)
-        outputs.write("json", lambda: exploration_json(found))
-        outputs.show(lambda: exploration_text(found))
+        with outputs.hooks() as hooks:
+            found = explore(file, data, only=only, columns=columns, ignore=ignore, memory=memory, hooks=hooks)
+        outputs.write("json", found.to_json)
+        outputs.show(lambda: found.to_text(plain=False))

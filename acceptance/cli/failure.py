@@ -12,8 +12,9 @@ from types import FrameType
 
 import click
 
-from acceptance.errors import AcceptanceError, InputError, InternalError, shorten
-from acceptance.formats.text import harmless, one_line
+from acceptance.errors import AcceptanceError, InputError, InternalError
+from acceptance.formats.common.text import harmless, one_line
+from acceptance.words import shorten
 
 _BY_SIGNAL = 128  # as shells report it: 130 for Ctrl-C
 _BROKEN_PIPE = 141

@@ -19,14 +19,10 @@ def command(files: tuple[str, ...], json_path: str | None) -> None:
       acceptance lint release.yaml
       acceptance lint requirements/*.yaml
     """
-    from dataclasses import asdict
-
+    from acceptance.api.lint import lint
     from acceptance.cli.outputs import Outputs
-    from acceptance.formats.json import dumps
-    from acceptance.formats.lint import lint_text
-    from acceptance.linting import lint
 
     with Outputs(json=json_path, inputs=files) as outputs:
-        linted = lint(files)
-        outputs.write("json", lambda: dumps({"format": 1, "files": [asdict(file) for file in linted]}))
-        outputs.show(lambda: lint_text(linted))
+        linted = lint(*files)
+        outputs.write("json", linted.to_json)
+        outputs.show(linted.__str__)

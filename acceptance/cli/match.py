@@ -37,13 +37,12 @@ def command(
     """
     from acceptance.api.match import match
     from acceptance.cli.outputs import Outputs
-    from acceptance.formats.matches import matches_csv, matches_text
 
     with Outputs(csv=csv_path, json=json_path) as outputs:
         matched = match(file, data_set, **keys | {"classes": keys["classes"] or None})
         outputs.protect(matched.files)
-        outputs.write("csv", lambda: matches_csv(matched.table))
+        outputs.write("csv", matched.csv_chunks)
         outputs.write("json", matched.to_json)
-        outputs.show(lambda: matches_text(matched.table))
+        outputs.show(lambda: matched.to_text(plain=False))
         if not csv_path:
             outputs.show(lambda: "Add --csv PATH to write the table.\n")

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
+from acceptance.words import shorten
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 PATH = click.Path(readable=False, allow_dash=True)  # completes file names; the reader reports what is wrong

@@ -2,15 +2,18 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import combinations
 from types import TracebackType
 from typing import Self
 
 import click
 
+from acceptance.api.arguments import Hooks
+from acceptance.cli.progress import progress_bar
 from acceptance.errors import InputError
-from acceptance.formats.files import Draft, same_file
+from acceptance.formats.common.files import Draft, same_file
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 Content = Callable[[], str | Iterable[str]]
@@ -20,7 +23,8 @@ class Outputs:
     """A command's outputs, named as their options are. No file appears unless the block ends well.
 
     with Outputs(json=json_path, html=html_path, inputs=[file]) as outputs:
-        outputs.protect(data_files)
+        with outputs.hooks() as hooks:
+            result = check(file, hooks=hooks)
         outputs.write("json", lambda: dumps(content))
         outputs.show(lambda: view)
     """
@@ -43,6 +47,12 @@ class Outputs:
         files = list(inputs)
         for draft in self._drafts.values():
             draft.refuse_over(files)
+
+    @contextmanager
+    def hooks(self, meanwhile: Callable[[], None] | None = None) -> Iterator[Hooks]:
+        """For a call of the API: they protect its inputs, and show its progress on a terminal."""
+        with progress_bar() as progress:
+            yield Hooks(self.protect, progress, meanwhile)
 
     def wants(self, name: str) -> bool:
         return name in self._drafts or name in self._piped

@@ -54,12 +54,11 @@ def command(
     """
     from acceptance.api.plan import plan
     from acceptance.cli.outputs import Outputs
-    from acceptance.cli.progress import progress_bar
 
     given = {k: v for k, v in settings.items() if ctx.get_parameter_source(k) is not ParameterSource.DEFAULT}
-    with Outputs(json=json_path, html=html_path) as outputs, progress_bar() as progress:
-        found = plan(subject, **given, progress=progress)
-        outputs.protect(found.inputs)
+    with Outputs(json=json_path, html=html_path) as outputs:
+        with outputs.hooks() as hooks:
+            found = plan(subject, **given, hooks=hooks)
         outputs.write("json", found.to_json)
         outputs.write("html", found.to_html)
         outputs.show(lambda: found.to_text(every_row=every_row, plain=False))

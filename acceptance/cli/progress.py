@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from acceptance.formats.text import one_line
+from acceptance.formats.common.text import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress

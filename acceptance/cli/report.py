@@ -19,16 +19,13 @@ def command(result: str, every_slice: bool, **paths: str | None) -> None:
       acceptance report result.json
       acceptance report result.json --html report.html --markdown summary.md
     """
+    from acceptance.api.result import read_result
     from acceptance.cli.outputs import Outputs
-    from acceptance.formats.json import read_result
-    from acceptance.formats.summary import waiver_name
-    from acceptance.formats.text import one_line
-    from acceptance.stored import check_coherent, lapsed_waivers, recorded_inputs
+    from acceptance.formats.common.text import one_line
 
     with Outputs(inputs=[result], **named(paths)) as outputs:
         stored = read_result(result)
-        check_coherent(stored, result)
-        outputs.protect(recorded_inputs(stored, result))
+        outputs.protect(stored.inputs)
         write_reports(outputs, stored, every_slice=every_slice)
-    for waiver in lapsed_waivers(stored):
-        click.echo(one_line(f"{waiver_name(waiver)} has expired since, on {waiver.expires}."), err=True)
+    for sentence in stored.expired_since():
+        click.echo(one_line(sentence), err=True)

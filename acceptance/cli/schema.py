@@ -19,9 +19,8 @@ def command(result: bool) -> None:
       acceptance schema > acceptance.schema.json
       acceptance schema --result
     """
+    from acceptance.api.schema import schema
     from acceptance.cli.outputs import Outputs
-    from acceptance.formats.json import dumps, result_schema
-    from acceptance.spec.schema import requirement_schema
 
     with Outputs(json="-") as outputs:
-        outputs.write("json", lambda: dumps(result_schema() if result else requirement_schema()))
+        outputs.write("json", lambda: schema(of_result=result))

@@ -22,13 +22,12 @@ def command(full: bool, html_path: str | None, json_path: str | None) -> None:
       acceptance selftest
       acceptance selftest --html selftest.html
     """
+    from acceptance.api.selftest import selftest
     from acceptance.cli.outputs import Outputs
-    from acceptance.formats.selftest import selftest_html, selftest_json, selftest_text
-    from acceptance.qualification.selftest import run_selftest
 
     with Outputs(html=html_path, json=json_path) as outputs:
-        record = run_selftest(full=full)
-        outputs.write("html", lambda: selftest_html(record))
-        outputs.write("json", lambda: selftest_json(record))
-        outputs.show(lambda: selftest_text(record))
+        record = selftest(full=full)
+        outputs.write("html", record.to_html)
+        outputs.write("json", record.to_json)
+        outputs.show(lambda: record.to_text(plain=False))
     raise SystemExit(0 if record.passed else 1)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from acceptance.errors import InputError
-from acceptance.formats.files import same_file
+from acceptance.formats.common.files import same_file
 
 _REQUIREMENT_FILE_KEYS = rb"title|confidence|sides|simultaneous|data|requirements|waivers"
 FAILURES = rb"requirement,file,line,slice"

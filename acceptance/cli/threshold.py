@@ -3,7 +3,7 @@
 import click
 
 from acceptance.cli import options
-from acceptance.errors import shorten
+from acceptance.words import shorten
 
 
 def _numbers(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> list[float]:
@@ -57,22 +57,13 @@ def command(
       acceptance threshold release.yaml --html threshold.html
       acceptance threshold release.yaml --at 0.3,0.4,0.5,0.6 --json -
     """
-    from dataclasses import replace
-
+    from acceptance.api.threshold import threshold
     from acceptance.cli.outputs import Outputs
-    from acceptance.cli.progress import progress_bar
-    from acceptance.evidence.files import input_files
-    from acceptance.evidence.run import Run
-    from acceptance.formats.thresholds import views
-    from acceptance.spec.loading import load
-    from acceptance.thresholds.choice import choose
 
     with Outputs(inputs=[file], json=json_path, html=html_path) as outputs:
-        spec, run = load(file), Run(data=data, memory=memory)
-        outputs.protect(input_files(spec, run))
-        with progress_bar() as progress:
-            found = choose(spec, replace(run, progress=progress), only=only, data_sets=data_sets, at=at)
-        outputs.write("json", lambda: views.thresholds_json(found))
-        outputs.write("html", lambda: views.thresholds_html(found))
-        outputs.show(lambda: views.thresholds_text(found))
+        with outputs.hooks() as hooks:
+            found = threshold(file, data, only=only, data_set=data_sets, at=at, memory=memory, hooks=hooks)
+        outputs.write("json", found.to_json)
+        outputs.write("html", found.to_html)
+        outputs.show(lambda: found.to_text(plain=False))
     raise SystemExit(found.verdict.exit_code)

@@ -34,23 +34,16 @@ def command(
       acceptance verify result.json
       acceptance verify result.json --requirements archive/release.yaml --data objects=archive/run7.csv
     """
-    from pathlib import Path
-
+    from acceptance.api.verify import verify
     from acceptance.cli.outputs import Outputs
-    from acceptance.cli.progress import progress_bar
-    from acceptance.evidence.run import Run
-    from acceptance.formats.json import read_result
-    from acceptance.formats.verification import verification_json, verification_text
-    from acceptance.stored import find_requirement_file
-    from acceptance.verification import verify
 
     given = [path for paths in data.values() for path in paths]
-    with Outputs(json=json_path, inputs=[result, *given]) as outputs, progress_bar() as progress:
-        stored = read_result(result)
-        file = Path(requirements) if requirements else find_requirement_file(stored, Path(result))
-        run = Run(data=data, engine=engine, master=master, memory=memory, progress=progress)
-        found = verify(stored, file, run)
+    with Outputs(json=json_path, inputs=[result, *given]) as outputs:
+        with outputs.hooks() as hooks:
+            found = verify(
+                result, requirements, data, engine=engine, master=master, memory=memory, hooks=hooks
+            )
         outputs.protect(found.inputs)
-        outputs.write("json", lambda: verification_json(found))
-        outputs.show(lambda: verification_text(found))
+        outputs.write("json", found.to_json)
+        outputs.show(found.__str__)
     raise SystemExit(0 if found.agrees else 1)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from acceptance.drafting import vocabulary as v
+from acceptance.drafting.profiles import ColumnProfile, Profile
 from acceptance.drafting.quoting import line, scalar, sequence
 from acceptance.drafting.vocabulary import named, says
-from acceptance.evidence.profiling import ColumnProfile, Profile
 from acceptance.spec.conditions import EMPTY, OUTSIDE
-from acceptance.spec.tree import fold
+from acceptance.words import counted, fold
 
 _MOST_CONDITIONS = 12
 _MOST_CODES = 8  # a column of numbers with more values is an amount, not a code
@@ -32,9 +32,7 @@ class Guess:
         else:
             content = f"{{{listed}}}" if self.edges else values
         empty = self.column.empty
-        return line(
-            3, f"{self.name}: {content}", f"empty in {empty:,} row{'s' * (empty > 1)}" if empty else ""
-        )
+        return line(3, f"{self.name}: {content}", f"empty in {counted(empty, 'row')}" if empty else "")
 
 
 def clusters_of(profile: Profile, used: Sequence[ColumnProfile]) -> list[ColumnProfile]:

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from acceptance.drafting.conditions import Guess, clusters_of, conditions_of
 from acceptance.drafting.measures import Measure, measure_of, per
+from acceptance.drafting.profiles import Profile
 from acceptance.drafting.quoting import line, one_or_more, scalar
 from acceptance.drafting.vocabulary import slug
-from acceptance.errors import listing
-from acceptance.evidence.profiling import Profile
-from acceptance.spec.tree import fold
+from acceptance.words import counted, fold, listing
 
 _OPENING = """\
 # A draft, guessed from the names and values of the columns. Read every line, and replace each TODO:
@@ -101,7 +100,7 @@ def _without_events(table: _Table) -> _Table:
 def _data_set(table: _Table, folder: Path) -> list[str]:
     profile = table.profile
     lines = [
-        line(1, f"{table.name}:", f"{profile.rows:,} row{'s' * (profile.rows != 1)}"),
+        line(1, f"{table.name}:", f"{counted(profile.rows, 'row')}"),
         line(2, f"path: {one_or_more(_from(folder, path) for path in profile.paths)}"),
     ]
     if settings := profile.read.model_dump(exclude_defaults=True):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from acceptance.drafting import vocabulary as v
+from acceptance.drafting.profiles import ColumnProfile, Profile
 from acceptance.drafting.quoting import column, line, scalar, text
 from acceptance.drafting.vocabulary import named, says
-from acceptance.errors import listing
-from acceptance.evidence.profiling import ColumnProfile, Profile
 from acceptance.spec.metrics import BUILT_IN
+from acceptance.words import listing
 
 Columns = Sequence[ColumnProfile]
 _MOST_METRICS = 8

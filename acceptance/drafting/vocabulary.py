@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from acceptance.evidence.profiling import ColumnProfile
+from acceptance.drafting.profiles import ColumnProfile
 
 # Each is a pattern that one word of a name, or two adjacent ones, must match. Earlier choices are likelier.
 TRUTH = "truth|gt|actual|true|label|target|real|present|is pedestrian|pedestrian|outcome|class|^y$"

@@ -4,45 +4,47 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
+from acceptance.checking.planned_counts import planned_counts
+from acceptance.checking.requirement_results import limit_of
+from acceptance.counting.counter import RequirementCounter
+from acceptance.counting.evidence import read_evidence
+from acceptance.counting.survey.levels import Surveyor
+from acceptance.counting.survey.survey import EVERYWHERE, Survey
 from acceptance.drafting.vocabulary import slug
-from acceptance.errors import InputError, shorten, suggestion
-from acceptance.evaluate import chosen
-from acceptance.evaluation.requirements import counted_as, limit_of
-from acceptance.evaluation.slices import measured, rows
-from acceptance.evidence.gathering import Gathering, gather
-from acceptance.evidence.run import Run
-from acceptance.evidence.survey.survey import EVERYWHERE
-from acceptance.exploration.columns import Columns, Wishes
-from acceptance.exploration.questions import Question, questions, why_not
+from acceptance.errors import InputError
+from acceptance.exploration.columns import ColumnChoice, Wishes
+from acceptance.exploration.groups import RequirementGroup, grouped_alike, why_not
 from acceptance.exploration.ranges import Ranges
 from acceptance.exploration.result import Exploration, Search, Skipped, UnsearchedColumn, WeakSpot
-from acceptance.exploration.search import Lead, Searcher
-from acceptance.result import Measured
-from acceptance.rule import Rule
-from acceptance.spec.loading import Spec
-from acceptance.spec.tree import Column, fold
-from acceptance.stats.tally import Tally
+from acceptance.exploration.weak_spots import Lead, Searcher
+from acceptance.kinds.columns import as_rows
+from acceptance.kinds.rule import Rule
+from acceptance.results.records import Measured
+from acceptance.spec.expressions.tree import Column
+from acceptance.spec.loaded import Spec
+from acceptance.stats.tallies import Totals
+from acceptance.tables.run import Run
+from acceptance.words import fold, shorten, suggestion
 
 
 def explore(
     spec: Spec, run: Run, *, only: Sequence[str] = (), columns: Sequence[str] = (), ignore: Sequence[str] = ()
 ) -> Exploration:
-    claims = chosen(spec, only)
-    reasons = {claim.requirement.id: why_not(claim) for claim in claims}
-    asked = questions([claim for claim in claims if not reasons[claim.requirement.id]], spec.claims)
-    offers: list[Columns] = []
-
-    def prepare(gathering: Gathering) -> None:
-        wishes = Wishes(list(map(Column, columns)), list(map(Column, ignore)))
-        offers.extend(Columns(gathering.inquiries[q.claim.requirement.id], wishes) for q in asked)
+    requirements = spec.chosen(only)
+    reasons = {requirement.id: why_not(requirement) for requirement in requirements}
+    asked = grouped_alike(
+        [requirement for requirement in requirements if not reasons[requirement.id]], spec.requirements
+    )
+    wishes = Wishes(list(map(Column, columns)), list(map(Column, ignore)))
+    with planned_counts(spec, [alike.requirement for alike in asked], run) as (session, plans):
+        offers = [ColumnChoice(session, plan, wishes) for plan in plans]
         _refuse_unknown([*columns, *ignore], offers)
-
-    with gather(spec, [question.claim for question in asked], run, prepare) as gathering:
+        counters = read_evidence(session, plans).counters.values()
         names = _Names(fold(name) for offer in offers for name in _names(offer))
         searches = []
-        for question, offer in zip(asked, offers, strict=True):
-            gathering.of(question.claim)  # it refuses what `check` would, such as events without exposure
-            searches.append(_search(question, offer, len(asked), names))
+        for alike, offer, counter in zip(asked, offers, counters, strict=True):
+            alike.rule.count(counter)  # it refuses what `check` would, such as events without exposure
+            searches.append(_search(alike, offer, counter, len(asked), names))
     skipped = [Skipped(requirement=name, reason=reason) for name, reason in reasons.items() if reason]
     return Exploration(title=spec.file.title, searches=searches, skipped=skipped)
 
@@ -59,14 +61,14 @@ class _Names:
         return self._given.setdefault(condition, name)
 
 
-def _names(offer: Columns) -> list[str]:
+def _names(offer: ColumnChoice) -> list[str]:
     return [
         *(c.name for c in offer.header),
-        *(name for table in offer.tables for name in table.data.conditions),
+        *(name for plan in offer.plans for name in plan.data.conditions),
     ]
 
 
-def _refuse_unknown(names: Sequence[str], offers: Sequence[Columns]) -> None:
+def _refuse_unknown(names: Sequence[str], offers: Sequence[ColumnChoice]) -> None:
     known = [name for offer in offers for name in _names(offer)]
     for name in (name for name in names if offers and fold(name) not in map(fold, known)):
         raise InputError(
@@ -74,27 +76,27 @@ def _refuse_unknown(names: Sequence[str], offers: Sequence[Columns]) -> None:
         )
 
 
-def _search(question: Question, offer: Columns, searches: int, names: _Names) -> Search:
-    survey, searched = offer.survey()
-    with closing(survey):
-        survey.lay_out([(each.feature, each.keeping) for each in searched])
+def _search(
+    alike: RequirementGroup, offer: ColumnChoice, counter: RequirementCounter, searches: int, names: _Names
+) -> Search:
+    surveyor = Surveyor(counter, offer.is_object)
+    searched = offer.searched(surveyor)
+    with closing(Survey(surveyor, [(each.feature, each.keeping) for each in searched])) as survey:
         ranges = [Ranges(each) for each in searched]
-        searcher = Searcher(question, survey, ranges, searches)
+        searcher = Searcher(alike, survey, ranges, searches)
         leads, complete = searcher.findings()
         spots = [lead.spot for lead in leads]
         figures = _figures(searcher.rule, survey.tally(spots)) if spots else []
-        elsewhere = (
-            Measured(**_figures(question.rule, survey.tally([EVERYWHERE], spots))[0]) if spots else None
-        )
+        elsewhere = Measured(**_figures(alike.rule, survey.tally([EVERYWHERE], spots))[0]) if spots else None
     found = [_weak_spot(lead, own, ranges, names) for lead, own in zip(leads, figures, strict=True)]
-    claim = question.claim
+    requirement = alike.requirement
     return Search(
-        requirements=[each.requirement.id for each in question.claims],
-        criterion=claim.criterion.text,
-        limit=limit_of(claim.criterion),
-        data=[table.name for table in offer.tables],
-        counted=counted_as(claim),
-        confidence=claim.rule.confidence,
+        requirements=[each.id for each in alike.requirements],
+        criterion=requirement.criterion.text,
+        limit=limit_of(alike.rule),
+        data=[plan.name for plan in offer.plans],
+        counted=alike.rule.counted_as(requirement),
+        confidence=requirement.confidence,
         columns=[each.feature.column.name for each in searched],
         left_out=[
             UnsearchedColumn(column=c.name, reason=offer.left_out[c])
@@ -102,7 +104,7 @@ def _search(question: Question, offer: Columns, searches: int, names: _Names) ->
             if c in offer.left_out
         ],
         slices=searcher.slices,
-        overall=Measured(**_figures(question.rule, searcher.overall)[0]),
+        overall=Measured(**_figures(alike.rule, searcher.overall)[0]),
         elsewhere=elsewhere,
         findings=[spot for spot in found if not spot.sliced_by],
         already_sliced=[spot for spot in found if spot.sliced_by],
@@ -110,8 +112,8 @@ def _search(question: Question, offer: Columns, searches: int, names: _Names) ->
     )
 
 
-def _figures(rule: Rule, tally: Tally) -> list[dict[str, Any]]:
-    return rows(measured(rule, tally, rule.judge(tally)))
+def _figures(rule: Rule, tally: Totals) -> list[dict[str, Any]]:
+    return as_rows(rule.measured(tally, rule.judge(tally)))
 
 
 def _weak_spot(lead: Lead, figures: dict[str, Any], ranges: Sequence[Ranges], names: _Names) -> WeakSpot:

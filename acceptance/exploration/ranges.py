@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from acceptance.drafting import quoting
-from acceptance.evidence.cells import SPREADSHEET_ERRORS
 from acceptance.exploration.columns import Searched
 from acceptance.spec.conditions import Condition
-from acceptance.spec.tree import fold
 from acceptance.stats.bounds import Floats, Mask
+from acceptance.tables.cells import SPREADSHEET_ERRORS
+from acceptance.words import fold
 
 
 @dataclass(frozen=True)

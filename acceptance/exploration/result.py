@@ -1,6 +1,6 @@
 """What a search for weak spots found."""
 
-from acceptance.result import Limit, Measured, Record
+from acceptance.results.records import Limit, Measured, Record
 
 
 class WeakSpot(Measured):

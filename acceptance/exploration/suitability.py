@@ -7,14 +7,14 @@ import re
 
 import numpy as np
 
+from acceptance.counting.count_plan import CountPlan
+from acceptance.counting.survey.columns import Glimpse
+from acceptance.counting.survey.features import MOST_WORDS, Feature
+from acceptance.counting.survey.levels import Levels
 from acceptance.drafting.vocabulary import CLUSTER, CONDITION, says, words
-from acceptance.evidence.inquiry import Inquiry
-from acceptance.evidence.survey.columns import Glimpse
-from acceptance.evidence.survey.features import MOST_WORDS, Feature
-from acceptance.evidence.survey.survey import Levels
 from acceptance.spec.boxes import MATCH_COLUMNS
-from acceptance.spec.expressions import parse_expression
-from acceptance.spec.tree import Column, columns
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column, columns
 
 ID, READ, MANY = "an id", "part of the metric", f"more than {MOST_WORDS} values"
 NAMED, ONE_VALUE = "named like a result", "one value only"
@@ -36,21 +36,22 @@ def _ends_in(column: Column, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, "".join(words(column.name)[-1:])))
 
 
-def by_role(column: Column, inquiry: Inquiry) -> str | None:
+def by_role(column: Column, count: CountPlan) -> str | None:
     """Why the requirement file itself rules a column out."""
-    use, data = inquiry.use, inquiry.use.table.data
+    selection, data = count.releases[0].selection, count.requirement.side.data
     condition = data.condition(column.name)
     own = {column, *(columns(condition.reads(column.name)) if condition else ())}
-    if own & _read_by_metric(inquiry) or (data.boxes and own & set(map(Column, MATCH_COLUMNS))):
+    if own & _read_by_metric(count) or (data.boxes and own & set(map(Column, MATCH_COLUMNS))):
         return READ
-    is_id = column in use.cluster.columns[-1:] or (data.boxes and column.key in _IDS_OF_BOXES)
+    is_id = column in selection.cluster.columns[-1:] or (data.boxes and column.key in _IDS_OF_BOXES)
     return ID if is_id and not condition else None
 
 
-def _read_by_metric(inquiry: Inquiry) -> set[Column]:
+def _read_by_metric(count: CountPlan) -> set[Column]:
     """Among the trials of one class, what `actual` reads is a condition: the kind of object, say."""
-    data, metric = inquiry.use.table.data, inquiry.claim.criterion.built_in
-    nodes = [node for use in inquiry.uses for node in (*use.measure.outcomes, *use.measure.others)]
+    data, metric = count.requirement.side.data, count.requirement.criterion.built_in
+    measures = [audit.selection.measure for audit in count.audits]
+    nodes = [node for measure in measures for node in (*measure.outcomes, *measure.others)]
     if data.actual and metric and set(metric.trials) in ({"tp", "fn"}, {"fp", "tn"}):
         nodes = []
     counts = data.counts.model_dump().values() if data.counts else ()

@@ -2,8 +2,8 @@
 
 import math
 
-from acceptance.bounding import BoundResult
-from acceptance.formats import numbers
+from acceptance.checking.single_count import BoundResult
+from acceptance.formats.common import numbers
 
 
 def bound_text(found: BoundResult) -> str:

@@ -8,14 +8,13 @@ from rich.padding import Padding
 from rich.text import Text
 
 from acceptance.drafting import quoting
-from acceptance.errors import listing
 from acceptance.exploration.result import Exploration, Search, WeakSpot
-from acceptance.formats import console, numbers
-from acceptance.formats.json import dumps
-from acceptance.formats.slices import Scale, size_of
-from acceptance.formats.text import plural
-from acceptance.result import Measured
+from acceptance.formats.check.slices import Scale, size_of
+from acceptance.formats.common import console, numbers
+from acceptance.formats.common.json import dumps
+from acceptance.results.records import Measured
 from acceptance.spec.criteria import parse_criterion
+from acceptance.words import listing, plural
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.padding import Padding
 
-from acceptance.formats.console import render, text
-from acceptance.linting import Linted, Restatement
+from acceptance.checking.lint import Linted, Restatement
+from acceptance.formats.common.console import render, text
+from acceptance.words import counted
 
 
 def lint_text(files: list[Linted]) -> str:
@@ -21,7 +22,7 @@ def _parts(file: Linted) -> Iterator[RenderableType]:
         yield ""
     yield from (text(f"Warning: {warning}", "yellow") for warning in file.warnings)
     count = len(file.requirements)
-    yield f"{file.path}: no errors in {count:,} requirement{'s' * (count != 1)}. No data were read."
+    yield f"{file.path}: no errors in {counted(count, 'requirement')}. No data were read."
 
 
 def _needs(requirement: Restatement) -> str | None:

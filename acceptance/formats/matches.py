@@ -9,9 +9,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from acceptance.evidence.boxes import Matched
-from acceptance.formats import console
-from acceptance.formats.json import dumps
+from acceptance.formats.common import console
+from acceptance.formats.common.json import dumps
+from acceptance.tables.boxes import Matched
 
 _ROWS_AT_ONCE = 20_000
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]*(e[+-]?[0-9]+)?$)", re.IGNORECASE)

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass
 
-from acceptance.formats import console, numbers
-from acceptance.formats.json import dumps
-from acceptance.formats.pages import render_page
+from acceptance.formats.common import console, numbers
+from acceptance.formats.common.json import dumps
+from acceptance.formats.common.pages import render_page
 from acceptance.qualification.chances import Role
 from acceptance.qualification.measuring import methods
 from acceptance.qualification.record import Comparison, Measurement, SelfTest, Values

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from acceptance.errors import shorten
-from acceptance.formats import numbers
-from acceptance.formats.json import dumps
-from acceptance.formats.summary import Summary, waiver_name
-from acceptance.formats.text import harmless, one_line
-from acceptance.verification import ABSENT, Difference, Verification
+from acceptance.checking.verification import ABSENT, Difference, Verification
+from acceptance.formats.check.summary import Summary, waiver_name
+from acceptance.formats.common import numbers
+from acceptance.formats.common.json import dumps
+from acceptance.formats.common.text import harmless, one_line
+from acceptance.words import shorten
 
 _SHOWN = 60
 

@@ -8,37 +8,41 @@ from dataclasses import dataclass
 import numpy as np
 
 from acceptance.errors import InputError
+from acceptance.kinds.dispatch import rule_of
+from acceptance.kinds.rule import Rule
 from acceptance.planning import remarks
 from acceptance.planning.criterion import require_better
 from acceptance.planning.least import unit_of
 from acceptance.planning.model import Model
 from acceptance.planning.natural import Natural, natural_driving, share_problems
 from acceptance.planning.outlook import Basis, OneCount, Outlook, outlook_from_baseline, outlook_of
-from acceptance.planning.pools import Demand, Lot, Source, share, source_of
+from acceptance.planning.pools import Lot, Sizing, Source, share, source_of
 from acceptance.planning.sequential import design
-from acceptance.spec.claims import Claim
-from acceptance.spec.loading import Spec
-from acceptance.spec.slices import condition_name, declared_slices
+from acceptance.spec.loaded import Spec
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.spec.slices import declared_slices
 from acceptance.stats.bounds import Floats, Mask
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Tally
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A claim with its slices, and their tally if there are results."""
+class Pilot:
+    """The results in hand for one requirement: its slices, and their tally if there is any."""
 
-    claim: Claim
+    requirement: ResolvedRequirement
     slices: list[dict[str, str]]
     tally: Tally | None = None
     baseline_alone: bool = False  # the tally then holds the baseline's results on both sides
     undeclared: int = 0  # the slices with a value that the file does not declare
 
     @classmethod
-    def without_results(cls, claim: Claim) -> "Subject":
+    def without_results(cls, requirement: ResolvedRequirement) -> "Pilot":
         """A condition that declares no values stands as one slice."""
-        names = [condition_name(claim, name) for name in claim.requirement.per]
-        declared = declared_slices(claim)
-        return cls(claim, [{name: own.get(name, remarks.EACH_VALUE) for name in names} for own in declared])
+        names = [requirement.side.data.condition_name(name) for name in requirement.stated.per]
+        declared = declared_slices(requirement)
+        return cls(
+            requirement, [{name: own.get(name, remarks.EACH_VALUE) for name in names} for own in declared]
+        )
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class SlicePlan:
 
 @dataclass(frozen=True)
 class RequirementPlan:
-    claim: Claim
+    requirement: ResolvedRequirement
     unit: str
     basis: Basis
     slices: list[SlicePlan]
@@ -69,14 +73,18 @@ class RequirementPlan:
     outlook: Outlook
 
     @property
+    def rule(self) -> Rule:
+        return rule_of(self.requirement)
+
+    @property
     def is_smallest(self) -> bool:
         """Whether its sizes are those of a test without a failure, for want of an expected value."""
         sized = any(found.needed for found in self.slices)
-        return sized and self.basis == "none" and self.claim.rule.method != "observed"
+        return sized and self.basis == "none" and self.requirement.stated.method != "observed"
 
     @property
     def wants_events(self) -> bool:
-        return Model(self.claim.rule).wants_events
+        return Model(self.rule).wants_events
 
 
 @dataclass(frozen=True)
@@ -112,14 +120,14 @@ class CampaignPlan:
         return sum(s.power is not None for r in self.requirements for s in r.slices)
 
 
-def refuse_unplannable(spec: Spec, claims: Sequence[Claim]) -> None:
+def refuse_unplannable(spec: Spec, requirements: Sequence[ResolvedRequirement]) -> None:
     """Raise, before any data are read, what only a plan would stumble on."""
-    for claim in claims:
+    for requirement in requirements:
         try:
-            if claim.rule.method != "observed":
-                require_better(Model(claim.rule))
+            if requirement.stated.method != "observed":
+                require_better(Model(rule_of(requirement)))
         except InputError as error:
-            spec.document.report((*claim.where, "expect"), f"{claim.requirement.id}: {error}")
+            spec.document.report((*requirement.where, "expect"), f"{requirement.id}: {error}")
     for data_name, data in spec.file.data.items():
         for name, condition in data.conditions.items():
             for problem in share_problems(name, condition):
@@ -127,17 +135,17 @@ def refuse_unplannable(spec: Spec, claims: Sequence[Claim]) -> None:
     spec.document.raise_problems()
 
 
-def plan_campaign(spec: Spec, subjects: Sequence[Subject], power: float) -> CampaignPlan:
+def plan_campaign(spec: Spec, pilots: Sequence[Pilot], power: float) -> CampaignPlan:
     """Slices are taken to pass independently, so each is sized for an equal factor of `power`."""
-    outlooks = [_outlook(subject) for subject in subjects]
+    outlooks = [_outlook(pilot) for pilot in pilots]
     rated = sum(int(outlook.hopeful.sum()) for outlook in outlooks if outlook.basis != "none")
     each = power ** (1 / max(rated, 1))
-    demands = [_demand(subject, outlook, each) for subject, outlook in zip(subjects, outlooks, strict=True)]
-    pools: dict[Source, list[Demand]] = defaultdict(list)
-    for demand in demands:
-        pools[source_of(demand.claim)].append(demand)
+    sizings = [_sizing(pilot, outlook, each) for pilot, outlook in zip(pilots, outlooks, strict=True)]
+    pools: dict[Source, list[Sizing]] = defaultdict(list)
+    for sizing in sizings:
+        pools[source_of(sizing.requirement)].append(sizing)
     collections = [_collection(spec, source, members, each) for source, members in pools.items()]
-    plans = [_requirement(demand, subject, each) for demand, subject in zip(demands, subjects, strict=True)]
+    plans = [_requirement(sizing, pilot, each) for sizing, pilot in zip(sizings, pilots, strict=True)]
     slices = [s for plan in plans for s in plan.slices]
     has_results = any(s.in_hand for s in slices)
     return CampaignPlan(
@@ -146,57 +154,57 @@ def plan_campaign(spec: Spec, subjects: Sequence[Subject], power: float) -> Camp
         each,
         _product([s.power for s in slices]),
         _product([s.power_given_results for s in slices]) if has_results else None,
-        _product([_power_of_smallest(demand) for demand in demands]),
+        _product([_power_of_smallest(sizing) for sizing in sizings]),
         plans,
         [collection for collection in collections if collection.planned],
-        remarks.of_campaign(demands),
+        remarks.of_campaign(sizings),
     )
 
 
-def _outlook(subject: Subject) -> Outlook:
-    rule = subject.claim.rule_for(len(subject.slices))
-    if subject.baseline_alone and subject.tally:
-        return outlook_from_baseline(subject.claim, rule, subject.tally)
-    return outlook_of(subject.claim, rule, len(subject.slices), subject.tally)
+def _outlook(pilot: Pilot) -> Outlook:
+    rule = rule_of(pilot.requirement, len(pilot.slices))
+    if pilot.baseline_alone and pilot.tally:
+        return outlook_from_baseline(pilot.requirement, rule, pilot.tally)
+    return outlook_of(pilot.requirement, rule, len(pilot.slices), pilot.tally)
 
 
-def _demand(subject: Subject, outlook: Outlook, power: float) -> Demand:
-    rule, every = subject.claim.rule, np.ones(len(subject.slices), dtype=bool)
+def _sizing(pilot: Pilot, outlook: Outlook, power: float) -> Sizing:
+    rule, every = rule_of(pilot.requirement), np.ones(len(pilot.slices), dtype=bool)
     if rule.method == "observed":
-        in_its_unit = rule.at_least and (rule.at_least_exposure or not rule.criterion.is_rate)
+        in_its_unit = rule.at_least and (rule.at_least_exposure or not rule.over_exposure)
         needed = np.full(every.shape, rule.at_least if in_its_unit else np.inf)
     else:
         needed = outlook.needed(power, every)
-    return Demand(subject.claim, subject.slices, outlook, needed)
+    return Sizing(pilot.requirement, pilot.slices, outlook, needed)
 
 
-def _collection(spec: Spec, source: Source, demands: list[Demand], power: float) -> Collection:
+def _collection(spec: Spec, source: Source, sizings: list[Sizing], power: float) -> Collection:
     """Slices by different conditions overlap, so the total is that of the way of slicing that needs most."""
-    partitions = share(demands, power)
+    partitions = share(sizings, power)
     planned = max(sum(lot.planned for lot in partition.values()) for partition in partitions)
     more = max(sum(lot.more for lot in partition.values()) for partition in partitions)
     lots = [lot for partition in partitions for lot in partition.values() if lot.planned]
-    conditions = {name: c for d in demands for name, c in d.claim.side.data.conditions.items()}
+    conditions = {name: c for d in sizings for name, c in d.requirement.side.data.conditions.items()}
     conditions |= {name: c for name, c in spec.file.data[source.data].conditions.items() if c.shares}
     return Collection(source, planned, more, lots, natural_driving(partitions, conditions))
 
 
-def _requirement(demand: Demand, subject: Subject, power: float) -> RequirementPlan:
-    claim, outlook, sized = demand.claim, demand.outlook, np.isfinite(demand.needed)
+def _requirement(sizing: Sizing, pilot: Pilot, power: float) -> RequirementPlan:
+    requirement, outlook, sized = sizing.requirement, sizing.outlook, np.isfinite(sizing.needed)
     allowed = chances = after = expected = np.full(sized.shape, np.nan)
-    if claim.rule.method != "observed" and sized.any():
-        allowed, chances = outlook.assess(np.where(sized, demand.planned, 1.0))
-        after = _power_given_results(demand, subject, chances)
+    if requirement.stated.method != "observed" and sized.any():
+        allowed, chances = outlook.assess(np.where(sized, sizing.planned, 1.0))
+        after = _power_given_results(sizing, pilot, chances)
     rated = sized & (outlook.basis != "none")
     if outlook.basis != "none":
         expected = outlook.expected
-    sizes = (_known(part, sized) for part in (demand.needed, demand.planned))
-    rest = _known(demand.more, sized), _known(allowed, sized), _known(chances, rated), _known(after, rated)
+    sizes = (_known(part, sized) for part in (sizing.needed, sizing.planned))
+    rest = _known(sizing.more, sized), _known(allowed, sized), _known(chances, rated), _known(after, rated)
     reasons = [
-        None if has_size else remarks.why_no_size(claim, outlook, n) for n, has_size in enumerate(sized)
+        None if has_size else remarks.why_no_size(requirement, outlook, n) for n, has_size in enumerate(sized)
     ]
     columns = (
-        subject.slices,
+        pilot.slices,
         _known(expected, sized | True),
         *sizes,
         outlook.in_hand.tolist(),
@@ -205,31 +213,35 @@ def _requirement(demand: Demand, subject: Subject, power: float) -> RequirementP
     )
     slices = [SlicePlan(*row) for row in zip(*columns, strict=True)]
     return RequirementPlan(
-        claim,
-        unit_of(claim),
+        requirement,
+        unit_of(requirement),
         outlook.basis,
         slices,
         _product([s.power for s in slices]),
-        remarks.of_requirement(demand, subject.undeclared),
+        remarks.of_requirement(sizing, pilot.undeclared),
         _mean_size(outlook, slices, power),
         outlook,
     )
 
 
-def _power_given_results(demand: Demand, subject: Subject, fresh: Floats) -> Floats:
-    if subject.tally is None or subject.baseline_alone:
+def _power_given_results(sizing: Sizing, pilot: Pilot, fresh: Floats) -> Floats:
+    if pilot.tally is None or pilot.baseline_alone:
         return fresh
-    more = np.where(np.isfinite(demand.more), demand.more, 0.0)
-    passed = subject.claim.rule_for(len(subject.slices)).judge(subject.tally).passed
-    return np.where(more > 0, demand.outlook.power_after(more), passed)
+    more = np.where(np.isfinite(sizing.more), sizing.more, 0.0)
+    passed = rule_of(pilot.requirement, len(pilot.slices)).judge(pilot.tally).passed
+    return np.where(more > 0, sizing.outlook.power_after(more), passed)
 
 
-def _power_of_smallest(demand: Demand) -> float | None:
-    outlook, sized = demand.outlook, np.flatnonzero(np.isfinite(demand.needed))
-    if not isinstance(outlook, OneCount) or outlook.basis != "none" or demand.claim.rule.method == "observed":
+def _power_of_smallest(sizing: Sizing) -> float | None:
+    outlook, sized = sizing.outlook, np.flatnonzero(np.isfinite(sizing.needed))
+    if (
+        not isinstance(outlook, OneCount)
+        or outlook.basis != "none"
+        or sizing.requirement.stated.method == "observed"
+    ):
         return None
     model = outlook.model.take(sized)
-    return float(model.power(demand.planned[sized], model.limit / 2).prod()) if sized.size else None
+    return float(model.power(sizing.planned[sized], model.limit / 2).prod()) if sized.size else None
 
 
 def _mean_size(outlook: Outlook, slices: list[SlicePlan], power: float) -> float | None:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from acceptance.planning.search import LARGEST_SIZE, Holds, Index, least_between
+from acceptance.kinds.rule import Rule
 from acceptance.planning.shapes import Shape, other_outcome, slice_shapes
-from acceptance.rule import Rule
+from acceptance.stats.bisection import LARGEST_SIZE, Holds, Index, least_between
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
-from acceptance.stats.tally import ClusterSums, PairSums, Tally
+from acceptance.stats.tallies import Classes, ClusterSums, Counts, Pairs, Releases, Tally, Totals, TwoTallies
 
 _FARTHEST, _STEP = 8.0, 2**-10  # in standard deviations
 
@@ -34,26 +34,23 @@ class Contrast:
     shapes: tuple[Shape, Shape] | None = None  # at a prevalence, where rows are correlated
 
     @classmethod
-    def seen(cls, rule: Rule, tally: Tally, *, least: float = 0.0) -> "Contrast":
+    def seen(cls, rule: Rule, both: TwoTallies, *, least: float = 0.0) -> "Contrast":
         """At the observed rates, taking each count to be at least `least`."""
-        other = tally.other
-        assert other is not None
+        tally, other = both.first, both.second
         if rule.prevalence is None:
-            ours, theirs = (t.events if rule.criterion.is_rate else rule.failures(t) for t in (tally, other))
+            ours, theirs = (t.events if rule.over_exposure else rule.failures(t) for t in (tally, other))
         else:
             ours, theirs = tally.size - tally.events, other.events
         ours, theirs = (quotient(np.maximum(k, least), t.size) for k, t in ((ours, tally), (theirs, other)))
         found = cls(rule, ours, theirs)
-        if tally.pairs is not None:
+        if isinstance(both, Pairs):
             most = np.minimum(ours, theirs) - quotient(least, tally.size)
-            return replace(
-                found, both=np.clip(quotient(tally.pairs.both, tally.size), 0, np.maximum(most, 0))
-            )
+            return replace(found, both=np.clip(quotient(both.both, tally.size), 0, np.maximum(most, 0)))
         if rule.prevalence is None:
             return found
         positives, negatives = _units(tally), _units(other)
         share = np.where((positives > 0) & (negatives > 0), quotient(positives, positives + negatives), 0.5)
-        if tally.spread is None:
+        if not isinstance(tally, ClusterSums):
             return replace(found, positives=share)
         few_events = replace(rule, criterion=replace(rule.criterion, operator="<="))
         return replace(
@@ -80,11 +77,11 @@ class Contrast:
         if rule.prevalence is not None:
             odds = rule.prevalence / (1 - rule.prevalence) * (1 - value) / value
             return replace(self, theirs=np.minimum((1 - self.ours) * odds, 1))
-        mirrored = not rule.events_are_failures and not criterion.is_rate
+        mirrored = not rule.events_are_failures and not rule.over_exposure
         theirs = 1 - self.theirs if mirrored else self.theirs
-        margin = value / (criterion.per.amount if criterion.per else 1)
+        margin = value / rule.per
         ours = theirs * value if criterion.baseline == "ratio" else theirs + margin
-        ours = np.clip(1 - ours if mirrored else ours, 0, np.inf if criterion.is_rate else 1)
+        ours = np.clip(1 - ours if mirrored else ours, 0, np.inf if rule.over_exposure else 1)
         return replace(self, ours=ours, both=None if self.both is None else np.minimum(self.both, ours))
 
     def diluted(self, factor: Floats) -> "Contrast":
@@ -94,7 +91,7 @@ class Contrast:
 
     def passes(self, size: Floats, worse: Floats | float = 0.0) -> Mask:
         """Whether the outcome passes that is `worse` standard deviations worse than expected."""
-        size = np.minimum(size, 1e100 if self.rule.criterion.is_rate else LARGEST_SIZE)
+        size = np.minimum(size, 1e100 if self.rule.over_exposure else LARGEST_SIZE)
         return self.rule.judge(self._tally(size, worse)).passed
 
     def size_for(self, power: float = 0.5) -> Floats:
@@ -108,7 +105,7 @@ class Contrast:
 
     def least_size(self, passes: Holds, most: Floats) -> Floats:
         """The least size up to `most` that passes, or one 0.02% larger."""
-        is_rate = self.rule.criterion.is_rate
+        is_rate = self.rule.over_exposure
         least = np.log(most * 1e-24) if is_rate else np.zeros(most.shape)
         sizes = np.exp(least_between(lambda logs, at: passes(np.exp(logs), at), least, np.log(most), 2e-4))
         if is_rate or not sizes.size:
@@ -138,7 +135,7 @@ class Contrast:
         return self._of_two_releases(size, worse) if self.positives is None else self._of_classes(size, worse)
 
     def _of_two_releases(self, size: Floats, worse: Floats | float) -> Tally:
-        rule, is_rate = self.rule, self.rule.criterion.is_rate
+        rule, is_rate = self.rule, self.rule.over_exposure
         factor = rule.limit if rule.criterion.baseline == "ratio" else 1.0
         sign = -1 if is_rate and not rule.events_are_failures else 1
         if self.both is None:
@@ -155,17 +152,16 @@ class Contrast:
         step = worse * np.sqrt(quotient(size, np.maximum(variance, 0)))
         counts = [np.maximum(rate * size + step * s, 0) for rate, s in zip(rates, spreads, strict=True)]
         if self.both is None:
-            return replace(self._side(counts[0], size), other=self._side(counts[1], size))
+            return Releases(self._side(counts[0], size), self._side(counts[1], size))
         fit = np.minimum(quotient(size * (1 - 1e-12), np.sum(counts, axis=0), 1.0), 1)
-        pairs = PairSums(*(count * fit for count in counts))
-        ours, theirs = (self._side(only + pairs.both, size) for only in (pairs.new_only, pairs.baseline_only))
-        return replace(ours, pairs=pairs, other=theirs)
+        ours, theirs, both = (count * fit for count in counts)
+        return Pairs(self._side(ours + both, size), self._side(theirs + both, size), ours, theirs, both)
 
-    def _side(self, count: Floats, size: Floats) -> Tally:
-        if self.rule.criterion.is_rate:
-            return Tally(count, size)
+    def _side(self, count: Floats, size: Floats) -> Counts:
+        if self.rule.over_exposure:
+            return Counts(count, size)
         count = np.minimum(count, size)
-        return Tally(count if self.rule.events_are_failures else size - count, size)
+        return Counts(count if self.rule.events_are_failures else size - count, size)
 
     def _of_classes(self, size: Floats, worse: Floats | float) -> Tally:
         assert self.positives is not None
@@ -180,24 +176,30 @@ class Contrast:
         misses = np.clip(self.ours + (1 - self.ours) * step * of_recall, 0, 1) * trials[0]
         alarms = np.clip(self.theirs * (1 + step * of_alarms), 0, 1) * trials[1]
         if self.shapes is None:
-            return Tally(trials[0] - misses, trials[0], other=Tally(alarms, trials[1]))
+            return Classes(Counts(trials[0] - misses, trials[0]), Counts(alarms, trials[1]))
         missed, raised = _sums(misses, trials[0], first), _sums(alarms, trials[1], second)
-        negatives = Tally(alarms, trials[1], units[1], raised)
-        return Tally(trials[0] - misses, trials[0], units[0], other_outcome(missed), other=negatives)
+        return Classes(other_outcome(missed), raised)
 
 
-def size_in_hand(rule: Rule, tally: Tally) -> Floats:
-    assert tally.other is not None
-    sizes = _units(tally), _units(tally.other)
+def size_in_hand(rule: Rule, tally: TwoTallies) -> Floats:
+    sizes = _units(tally.first), _units(tally.second)
     return np.minimum(*sizes) if rule.prevalence is None else sizes[0] + sizes[1]
 
 
-def _units(tally: Tally) -> Floats:
-    return (
-        tally.clusters if isinstance(tally.spread, ClusterSums) and tally.clusters is not None else tally.size
-    )
+def _units(tally: Totals) -> Floats:
+    return tally.clusters if isinstance(tally, ClusterSums) else tally.size
 
 
 def _sums(count: Floats, trials: Floats, shape: Shape) -> ClusterSums:
     largest = shape.largest_of(trials / shape.mean)
-    return ClusterSums(*floats(count * shape.clump, count * shape.clump, trials * shape.clump, largest))
+    return ClusterSums(
+        *floats(
+            count,
+            trials,
+            trials / shape.mean,
+            count * shape.clump,
+            count * shape.clump,
+            trials * shape.clump,
+            largest,
+        )
+    )

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acceptance.errors import InputError
+from acceptance.kinds.rule import Rule
 from acceptance.planning.harm import Derivation
 from acceptance.planning.model import Model
 from acceptance.planning.reverse import Budget, Margin, budget_of, margin_of
-from acceptance.planning.search import LARGEST_SIZE
 from acceptance.planning.sequential import Lines, Outcome, design
 from acceptance.planning.sizes import MOST_ALLOWED, smallest_size, steady_size
-from acceptance.rule import Rule
 from acceptance.spec.metrics import BuiltIn
+from acceptance.stats.bisection import LARGEST_SIZE
 
 TIMES_BETTER = (2, 5, 10)
 _OPTIONS = (0, 1, 2, 3, 5, 10)
@@ -98,7 +98,7 @@ def plan_with_power(rule: Rule, power: float) -> CriterionPlan:
     assert rule.expect is not None
     model = Model(rule)
     require_better(model)
-    rate = model.rate(rule.expect)
+    rate = model.rule.failure_rate(rule.expect)
     plan = _plan(model, _finite(model, float(smallest_size(model, rate, power)[0])))
     steady = _finite(model, float(steady_size(model, rate, power)[0]))
     return replace(plan, wanted_power=power, steady=_tests(model, [steady], plan.systems)[0])
@@ -115,7 +115,7 @@ def plan_sequential(rule: Rule, power: float) -> CriterionPlan:
     worse = model.limit / better if model.is_rate else min(2 * model.limit, (1 + model.limit) / 2)
     named = [("at the limit", model.limit), ("better than expected", expected.rate * better)]
     named = [*named[: 1 + (expected.rate > 0)], ("worse than the limit", worse)]
-    systems = (expected, *(System(label, rate, model.value(rate)) for label, rate in named))
+    systems = (expected, *(System(label, rate, model.rule.value_at(rate)) for label, rate in named))
     outcomes = tuple(lines.outcomes([system.rate for system in systems]))
     fixed = _tests(model, [plan.test.size], systems)[0]
     return replace(plan, sequential=Sequential(lines, systems, outcomes, fixed.powers))
@@ -140,7 +140,7 @@ def plan_margin(rule: Rule, margin: float) -> CriterionPlan:
 def require_better(model: Model) -> None:
     """Refuse an expected value that no amount of testing is likely to pass."""
     rule = model.rule
-    if rule.expect is None or model.is_better(model.rate(rule.expect))[0]:
+    if rule.expect is None or model.is_better(model.rule.failure_rate(rule.expect))[0]:
         return
     risk = np.format_float_positional(rule.risk * 100, 12, trim="-")
     side = "below" if rule.events_are_failures else "above"
@@ -172,9 +172,11 @@ def _finite(model: Model, size: float) -> float:
 def _plan(model: Model, size: float) -> CriterionPlan:
     expect = model.rule.expect
     rates = [model.limit * times if model.wants_events else model.limit / times for times in TIMES_BETTER]
-    systems = [System(f"{n}× better", r, model.value(r), n) for n, r in zip(TIMES_BETTER, rates, strict=True)]
+    systems = [
+        System(f"{n}× better", r, model.rule.value_at(r), n) for n, r in zip(TIMES_BETTER, rates, strict=True)
+    ]
     if expect is not None:
-        systems.insert(0, System("expected", model.rate(expect), expect))
+        systems.insert(0, System("expected", model.rule.failure_rate(expect), expect))
     sizes = model.size_for(np.array(_OPTIONS[model.wants_events :], dtype=float))
     test, *options = _tests(model, [size, *np.unique(sizes[np.isfinite(sizes)]).tolist()], tuple(systems))
     false_pass = 0.0 if test.count is None else float(model.chance(test.count, size, model.limit)[0])

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
 from acceptance.spec.criteria import Criterion, parse_criterion
 from acceptance.spec.units import parse_share
+from acceptance.words import shorten
 
 _DIGITS = Context(prec=6, rounding=ROUND_FLOOR)  # a limit is never rounded to a looser one
 

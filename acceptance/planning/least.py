@@ -1,27 +1,31 @@
-"""The least evidence that a claim needs in each slice, before there are any data."""
+"""The least evidence that a requirement needs in each slice, before there are any data."""
 
 import math
 
 import numpy as np
 
+from acceptance.kinds.dispatch import rule_of
+from acceptance.kinds.rule import Rule
 from acceptance.planning.contrasts import Contrast
 from acceptance.planning.model import Model
 from acceptance.planning.shapes import Shape
-from acceptance.rule import Rule
-from acceptance.spec.claims import Claim
+from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_slices
 
 
-def least_evidence(claim: Claim) -> str | None:
+def least_evidence(requirement: ResolvedRequirement) -> str | None:
     """Such as `299 trials without a failure`. None where no size is the least."""
-    rule = claim.rule_for(len(declared_slices(claim)) if claim.simultaneous else 1)
+    rule = rule_of(requirement, len(declared_slices(requirement)) if requirement.simultaneous else 1)
     if rule.method == "observed" and not rule.at_least:
         return None
-    unit, outcome = unit_of(claim), "without an event" if claim.criterion.is_rate else "without a failure"
-    if claim.side.exposure_unit in (f"{unit}s", f"{unit}es"):
-        unit = claim.side.exposure_unit  # `per image` needs so many images
-    if has_two_counts(claim):
-        contrast = clean_contrast(claim, rule)
+    unit, outcome = (
+        unit_of(requirement),
+        "without an event" if requirement.criterion.is_rate else "without a failure",
+    )
+    if requirement.side.exposure_unit in (f"{unit}s", f"{unit}es"):
+        unit = requirement.side.exposure_unit  # `per image` needs so many images
+    if rule.has_two_counts:
+        contrast = clean_contrast(requirement, rule)
         size = float(contrast.size_for()[0])
         if contrast.positives is not None and math.isfinite(size):
             shares = float(contrast.positives[0]), 1 - float(contrast.positives[0])
@@ -29,39 +33,35 @@ def least_evidence(claim: Claim) -> str | None:
             return f"{positives} positive and {negatives} negative {unit} {outcome}"
         outcome += " in each release"
     else:
-        model = model_without_data(claim, rule)
+        model = model_without_data(requirement, rule)
         size = math.inf if model.wants_events else float(model.size_for(0)[0])
         outcome = "of each class, perfectly ranked" if model.is_auc else outcome
     if not 1e-100 < size < math.inf:
         return None
-    return f"{_up(size, whole=not claim.criterion.is_rate)} {unit} {outcome}"
+    return f"{_up(size, whole=not requirement.criterion.is_rate)} {unit} {outcome}"
 
 
-def unit_of(claim: Claim) -> str:
-    if claim.criterion.per and claim.criterion.per.unit:
-        return claim.criterion.per.unit
-    return "clusters" if claim.side.data.cluster_columns else "trials"
+def unit_of(requirement: ResolvedRequirement) -> str:
+    if requirement.criterion.per and requirement.criterion.per.unit:
+        return requirement.criterion.per.unit
+    return "clusters" if requirement.side.data.cluster_columns else "trials"
 
 
-def has_two_counts(claim: Claim) -> bool:
-    return claim.baseline is not None or claim.rule.prevalence is not None
-
-
-def has_clumps(claim: Claim) -> bool:
+def has_clumps(requirement: ResolvedRequirement) -> bool:
     """Whether the bound allows for correlated rows. Collapsed clusters are independent trials."""
-    return bool(claim.side.data.cluster_columns) and not claim.requirement.collapse
+    return bool(requirement.side.data.cluster_columns) and not requirement.stated.collapse
 
 
-def model_without_data(claim: Claim, rule: Rule) -> Model:
-    return Model(rule, Shape.worst(rule) if has_clumps(claim) else None, mixed=bool(claim.requirement.mix))
+def model_without_data(requirement: ResolvedRequirement, rule: Rule) -> Model:
+    return Model(rule, Shape.worst(rule) if has_clumps(requirement) else None)
 
 
-def clean_contrast(claim: Claim, rule: Rule) -> Contrast:
+def clean_contrast(requirement: ResolvedRequirement, rule: Rule) -> Contrast:
     """No failure anywhere. At a prevalence, with the share of positives that makes the test smallest."""
     if rule.prevalence is None:
-        return Contrast(rule, np.zeros(1), np.zeros(1), np.zeros(1) if claim.paired else None)
+        return Contrast(rule, np.zeros(1), np.zeros(1), np.zeros(1) if requirement.paired else None)
     shares = np.geomspace(1e-5, 0.95, 60)
-    shapes = (Shape.worst(rule), Shape.worst(rule)) if has_clumps(claim) else None
+    shapes = (Shape.worst(rule), Shape.worst(rule)) if has_clumps(requirement) else None
     tried = Contrast(rule, shares * 0, shares * 0, positives=shares, shapes=shapes)
     return tried.take(np.argmin(tried.size_for(), keepdims=True))
 

@@ -7,20 +7,21 @@ exposure. A *rate* is the count's mean for one trial or one unit, whichever way 
 
 import math
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from acceptance.planning.search import Index, crossing, least_amount, least_whole, writable
+from acceptance.kinds.mix import Mix
+from acceptance.kinds.rule import Rule
+from acceptance.planning.secant import crossing
 from acceptance.planning.shapes import Shape, other_outcome
-from acceptance.rule import Rule
+from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
-from acceptance.stats.tally import BurstSums, ClusterSums, RankSums, Tally, WeightedSums
+from acceptance.stats.tallies import BurstSums, ClusterSums, Strata, Tally
 
 _SKEW = 0.2  # how much longer the tail of uneven clumps is, fitted to simulated tracks
-_Values = TypeVar("_Values", float, Floats)
 _UNKNOWN_CLUSTERS = 1e15  # where nothing says how an exposure divides into clusters
 
 
@@ -30,14 +31,17 @@ class Model:
 
     rule: Rule
     shape: Shape | None = None  # None where trials or events are independent
-    mixed: bool = False  # under `mix`, with each stratum tested in its share
 
     def take(self, at: Index) -> "Model":
         return replace(self, shape=self.shape.take(at)) if self.shape else self
 
     @property
     def is_rate(self) -> bool:
-        return self.rule.criterion.is_rate
+        return self.rule.over_exposure
+
+    @property
+    def mixed(self) -> bool:
+        return isinstance(self.rule, Mix)
 
     @property
     def wants_events(self) -> bool:
@@ -46,11 +50,11 @@ class Model:
     @property
     def is_auc(self) -> bool:
         """The size is then that of each class, and the count is the size times 1 − AUC."""
-        return self.rule.criterion.metric.lower() == "auc"
+        return self.rule.sized_by_class
 
     @property
     def limit(self) -> float:
-        return self.rate(self.rule.limit)
+        return self.rule.failure_rate(self.rule.limit)
 
     @property
     def clump(self) -> Floats | float:
@@ -67,22 +71,6 @@ class Model:
         counts_clusters = self.is_rate and not self.rule.at_least_exposure
         return self.rule.at_least * (self.shape.mean if self.shape and counts_clusters else 1.0)
 
-    def rate(self, value: _Values) -> _Values:
-        """The rate that goes with a value of the metric."""
-        criterion = self.rule.criterion
-        if criterion.per:
-            return value / criterion.per.amount
-        share = value / (2 - value) if criterion.metric.lower() == "f1" else value
-        return share if self.rule.events_are_failures else 1 - share
-
-    def value(self, rate: float) -> float:
-        """The value of the metric that goes with a rate."""
-        criterion = self.rule.criterion
-        if criterion.per:
-            return rate * criterion.per.amount
-        share = rate if self.rule.events_are_failures else 1 - rate
-        return 2 * share / (1 + share) if criterion.metric.lower() == "f1" else share
-
     def is_better(self, rate: ArrayLike) -> Mask:
         """Whether a rate is on the good side of the limit, by more than rounding."""
         (rates,) = floats(rate)
@@ -98,24 +86,21 @@ class Model:
         total = sizes * shape.mean if shape and not self.is_rate else sizes
         failures = counts * clump if self.is_rate else np.minimum(counts * clump, total)
         events = failures if rule.events_are_failures or self.is_rate else total - failures
-        if self.is_auc:
-            return Tally(events * total, total * total, ranks=RankSums(total, total, total * 0))
-        clusters = sizes if shape else None
-        if shape and self.is_rate:
-            clusters = quotient(sizes, shape.mean, _UNKNOWN_CLUSTERS)
-        largest = shape.largest_of(sizes) if shape else np.ones(sizes.shape)
-        if self.mixed:
-            weight = quotient(1.0, total)
-            sums = WeightedSums(
-                failures * weight, failures * clump * weight**2, largest * weight, total * 0 + 1
-            )
-            return Tally(events, total, clusters, weighted=sums)
+        plain = rule.planned_tally(events, total)
         if shape is None:
-            return Tally(events, total)
+            return plain
+        clusters = quotient(sizes, shape.mean, _UNKNOWN_CLUSTERS) if self.is_rate else sizes
+        largest = shape.largest_of(sizes)
+        if isinstance(plain, Strata):
+            return replace(
+                plain, clusters=clusters, variance=plain.variance * clump, largest=plain.largest * largest
+            )
         if self.is_rate:
-            return Tally(events, total, clusters, BurstSums(failures * clump, total * 0, largest))
-        spread = ClusterSums(failures * clump, failures * shape.host, total * shape.host, largest)
-        return Tally(events, total, clusters, spread if rule.events_are_failures else other_outcome(spread))
+            return BurstSums(events, total, clusters, failures * clump, total * 0, largest)
+        sums = ClusterSums(
+            failures, total, clusters, failures * clump, failures * shape.host, total * shape.host, largest
+        )
+        return sums if rule.events_are_failures else other_outcome(sums)
 
     def passes(self, count: ArrayLike, size: ArrayLike) -> Mask:
         return self.rule.judge(self.tally(count, size)).passed
@@ -133,10 +118,10 @@ class Model:
         if self.wants_events:
             free = replace(self, rule=replace(self.rule, at_least=0))
             too_long = least_amount(lambda size, at: ~free.take(at).passes(counts[at], size), guess)
-            return writable(np.nextafter(too_long, 0), up=False)
+            return _writable(np.nextafter(too_long, 0), up=False)
         search = least_amount if self.is_rate else least_whole
         least = search(lambda size, at: self.take(at).passes(counts[at], size), np.maximum(guess, self.floor))
-        return writable(least, up=True) if self.is_rate else least
+        return _writable(least, up=True) if self.is_rate else least
 
     def count_at(self, size: ArrayLike) -> Floats:
         """The most that a size allows, or −1. Where events are wanted, the least it needs, or infinity."""
@@ -166,7 +151,7 @@ class Model:
     def bound(self, count: ArrayLike, size: ArrayLike) -> Floats:
         """The bound that decides a pass, as a rate."""
         bounds = self.rule.judge(self.tally(count, size)).bounds
-        return self.rate(bounds.upper if self.rule.events_are_failures else bounds.lower)
+        return self.rule.failure_rate(bounds.upper if self.rule.events_are_failures else bounds.lower)
 
     def threshold(self, size: ArrayLike) -> Floats:
         """As `count_at`, but with the fraction of a clump that uneven clumps can use."""
@@ -213,7 +198,7 @@ class Model:
     def evidence(self) -> tuple[float, float]:
         """What a sequential rule's log likelihood ratio gains by a unit of size, and loses by a count."""
         assert self.rule.expect is not None
-        limit, expected = self.limit, self.rate(self.rule.expect)
+        limit, expected = self.limit, self.rule.failure_rate(self.rule.expect)
         gain = limit - expected if self.is_rate else math.log1p(-expected) - math.log1p(-limit)
         loss = math.log(limit / expected) if expected else math.inf
         return gain, loss + (0 if self.is_rate else gain)
@@ -244,3 +229,9 @@ class Model:
         if not self.is_rate and not self.mixed:
             draws = draws * (1 - limit / 2) + (counts + added + scale) / 2 - added
         return quotient(draws, self.draws(np.ones(1)))
+
+
+def _writable(amounts: Floats, *, up: bool) -> Floats:
+    """To 13 digits, so that a table which holds just this exposure adds up to it."""
+    context = Context(prec=13, rounding=ROUND_CEILING if up else ROUND_FLOOR)
+    return np.array([float(context.create_decimal(repr(amount))) for amount in amounts.tolist()])

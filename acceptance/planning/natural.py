@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from acceptance.errors import listing, suggestion
 from acceptance.planning.pools import Lot, Partition
 from acceptance.spec.conditions import EMPTY, OUTSIDE, Condition
 from acceptance.spec.slices import is_named
-from acceptance.spec.tree import fold
+from acceptance.words import fold, listing, suggestion
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from typing import Literal
 
 import numpy as np
 
+from acceptance.kinds.rule import Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
-from acceptance.planning.least import clean_contrast, has_clumps, has_two_counts, model_without_data
+from acceptance.planning.least import clean_contrast, has_clumps, model_without_data
 from acceptance.planning.model import Model
 from acceptance.planning.observed import InHand, in_hand
 from acceptance.planning.shapes import slice_shapes
 from acceptance.planning.sizes import smallest_size, steady_size
-from acceptance.rule import Rule
-from acceptance.spec.claims import Claim
+from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Floats, Mask, quotient
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Tally, Totals, TwoTallies
 
 # Where the expected rates come from. With `none`, sizes are those of a test without a failure.
 Basis = Literal["stated", "results", "baseline", "none"]
@@ -39,7 +39,7 @@ class OneCount:
 
     @property
     def expected(self) -> Floats:
-        return np.array([self.model.value(rate) for rate in self.rates.tolist()])
+        return np.array([self.model.rule.value_at(rate) for rate in self.rates.tolist()])
 
     def needed(self, power: float, among: Mask, *, steady: bool = False) -> Floats:
         sizes, at = np.full(among.shape, np.inf), np.flatnonzero(among & self.hopeful)
@@ -92,27 +92,27 @@ class TwoCounts:
 Outlook = OneCount | TwoCounts
 
 
-def outlook_of(claim: Claim, rule: Rule, slices: int, tally: Tally | None) -> Outlook:
-    if has_two_counts(claim):
-        return _of_two_counts(claim, rule, slices, tally)
-    model, seen = model_without_data(claim, rule), InHand(*np.zeros((3, slices)))
-    if tally is not None:
-        model = replace(model, shape=slice_shapes(rule, tally)) if has_clumps(claim) else model
+def outlook_of(requirement: ResolvedRequirement, rule: Rule, slices: int, tally: Tally | None) -> Outlook:
+    if rule.has_two_counts:
+        return _of_two_counts(requirement, rule, slices, tally)
+    model, seen = model_without_data(requirement, rule), InHand(*np.zeros((3, slices)))
+    if isinstance(tally, Totals):
+        model = replace(model, shape=slice_shapes(rule, tally)) if has_clumps(requirement) else model
         seen = in_hand(model, tally)
     if rule.method == "observed":
         return OneCount(model, "none", np.zeros(slices), seen)
     if rule.expect is not None:
-        return OneCount(model, "stated", np.full(slices, model.rate(rule.expect)), seen)
+        return OneCount(model, "stated", np.full(slices, model.rule.failure_rate(rule.expect)), seen)
     if seen.size.any():
         return OneCount(model, "results", _rates_from(model, seen), seen)
     return OneCount(model, "none", np.zeros(slices), seen)
 
 
-def outlook_from_baseline(claim: Claim, rule: Rule, tally: Tally) -> Outlook:
+def outlook_from_baseline(requirement: ResolvedRequirement, rule: Rule, tally: Tally) -> Outlook:
     """Before the release has results, it is taken to fail as often as its baseline, but independently."""
-    found = _of_two_counts(claim, rule, tally.size.size, tally)
-    contrast, nothing = found.contrast, np.zeros(tally.size.shape)
-    if claim.paired:
+    found = _of_two_counts(requirement, rule, tally.tested.size, tally)
+    contrast, nothing = found.contrast, np.zeros(tally.tested.shape)
+    if requirement.paired:
         contrast = replace(contrast, both=contrast.ours * contrast.theirs)
     basis = "baseline" if found.basis == "results" else found.basis
     return TwoCounts(contrast, basis, nothing, contrast.hopeful())
@@ -138,13 +138,15 @@ def _rates_from(model: Model, seen: InHand) -> Floats:
     )
 
 
-def _of_two_counts(claim: Claim, rule: Rule, slices: int, tally: Tally | None) -> TwoCounts:
+def _of_two_counts(
+    requirement: ResolvedRequirement, rule: Rule, slices: int, tally: Tally | None
+) -> TwoCounts:
     sizes = tested = np.zeros(slices)
-    if tally is not None and tally.other is not None:
+    if isinstance(tally, TwoTallies):
         sizes = size_in_hand(rule, tally)
-        tested = sizes * (tally.size > 0) * (tally.other.size > 0)
-    if tally is None or not tested.any() or rule.method == "observed":
-        contrast = clean_contrast(claim, rule).take(np.zeros(slices, dtype=np.intp))
+        tested = sizes * tally.tested
+    if not isinstance(tally, TwoTallies) or not tested.any() or rule.method == "observed":
+        contrast = clean_contrast(requirement, rule).take(np.zeros(slices, dtype=np.intp))
         return TwoCounts(contrast, "none", sizes, contrast.hopeful())
     contrast = Contrast.seen(rule, tally, least=0.5).filled(tested)
     if rule.expect is None:

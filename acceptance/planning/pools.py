@@ -8,10 +8,10 @@ import numpy as np
 from acceptance.planning.criterion import trials_of
 from acceptance.planning.least import unit_of
 from acceptance.planning.outlook import Outlook
-from acceptance.spec.claims import Claim
-from acceptance.spec.tree import fold
+from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.units import conversion
 from acceptance.stats.bounds import Floats
+from acceptance.words import fold
 
 _Cell = tuple[tuple[str, str], ...]  # a slice's conditions and values, folded and sorted
 
@@ -27,10 +27,10 @@ class Source:
 
 
 @dataclass
-class Demand:
+class Sizing:
     """One requirement's sizes, in its own unit, and infinite where it has none. `share` sets the last two."""
 
-    claim: Claim
+    requirement: ResolvedRequirement
     slices: list[dict[str, str]]
     outlook: Outlook
     needed: Floats
@@ -40,7 +40,7 @@ class Demand:
     @property
     def scale(self) -> float:
         """From its own unit to its pool's."""
-        return conversion(unit_of(self.claim), source_of(self.claim).unit) or 1.0
+        return conversion(unit_of(self.requirement), source_of(self.requirement).unit) or 1.0
 
 
 @dataclass
@@ -57,14 +57,14 @@ class Lot:
 Partition = dict[_Cell, Lot]  # the lots of one list of conditions
 
 
-def source_of(claim: Claim) -> Source:
-    side, requirement, metric = claim.side, claim.requirement, claim.criterion.built_in
-    per = set(map(fold, requirement.per))
-    narrowed = [f"where {requirement.where}"] if requirement.where else []
-    for exclusion in requirement.exclusions:
+def source_of(requirement: ResolvedRequirement) -> Source:
+    side, stated, metric = requirement.side, requirement.stated, requirement.criterion.built_in
+    per = set(map(fold, stated.per))
+    narrowed = [f"where {stated.where}"] if stated.where else []
+    for exclusion in stated.exclusions:
         if not set(map(fold, exclusion.values)) <= per:
             narrowed += ["except " + ", ".join(f"{k} {' or '.join(v)}" for k, v in exclusion.values.items())]
-    narrowed += [f"in the mix of {requirement.id}"] if requirement.mix else []
+    narrowed += [f"in the mix of {stated.id}"] if stated.mix else []
     if side.exposure_name and side.exposure_unit:
         return Source(side.exposure_name, "exposure", side.exposure_unit, "; ".join(narrowed))
     what = trials_of(metric) if metric else "rows"
@@ -72,28 +72,28 @@ def source_of(claim: Claim) -> Source:
         what = f"trials ({side.metric.trials})"
     elif metric and metric.name == "auc":
         what = "positives and as many negatives"
-    elif requirement.prevalence is not None:
-        what = f"positives and negatives for {requirement.id}"
-    return Source(side.name, what, unit_of(claim), "; ".join(narrowed))
+    elif stated.prevalence is not None:
+        what = f"positives and negatives for {stated.id}"
+    return Source(side.name, what, unit_of(requirement), "; ".join(narrowed))
 
 
-def share(demands: list[Demand], power: float) -> list[Partition]:
+def share(sizings: list[Sizing], power: float) -> list[Partition]:
     """Plan each slice at the most that any requirement needs of it, or that its finer slices add up to."""
-    by_conditions: dict[frozenset[str], list[Demand]] = defaultdict(list)
-    for demand in demands:
-        by_conditions[frozenset(map(fold, demand.claim.requirement.per))].append(demand)
+    by_conditions: dict[frozenset[str], list[Sizing]] = defaultdict(list)
+    for sizing in sizings:
+        by_conditions[frozenset(map(fold, sizing.requirement.stated.per))].append(sizing)
     done: dict[frozenset[str], Partition] = {}
     for names in sorted(by_conditions, key=len, reverse=True):
-        members = [(demand, [_cell(values) for values in demand.slices]) for demand in by_conditions[names]]
+        members = [(sizing, [_cell(values) for values in sizing.slices]) for sizing in by_conditions[names]]
         lots = _lots(members)
         for finer in (partition for own, partition in done.items() if names < own):
             _add_up(finer, names, lots)
         _step_over_dips(members, lots, power)
         for lot in lots.values():
             lot.more = max(lot.more, lot.planned - lot.in_hand)
-        for demand, cells in members:
-            more = np.array([lots[cell].more for cell in cells]) / demand.scale
-            demand.more = np.maximum(more, demand.planned - demand.outlook.in_hand)
+        for sizing, cells in members:
+            more = np.array([lots[cell].more for cell in cells]) / sizing.scale
+            sizing.more = np.maximum(more, sizing.planned - sizing.outlook.in_hand)
         done[names] = lots
     return list(done.values())
 
@@ -102,16 +102,16 @@ def _cell(values: dict[str, str]) -> _Cell:
     return tuple(sorted((fold(name), fold(value)) for name, value in values.items()))
 
 
-def _lots(members: list[tuple[Demand, list[_Cell]]]) -> Partition:
+def _lots(members: list[tuple[Sizing, list[_Cell]]]) -> Partition:
     lots: Partition = {}
-    for demand, cells in members:
-        sizes = (demand.needed * demand.scale).tolist(), (demand.outlook.in_hand * demand.scale).tolist()
-        for cell, values, needed, in_hand in zip(cells, demand.slices, *sizes, strict=True):
+    for sizing, cells in members:
+        sizes = (sizing.needed * sizing.scale).tolist(), (sizing.outlook.in_hand * sizing.scale).tolist()
+        for cell, values, needed, in_hand in zip(cells, sizing.slices, *sizes, strict=True):
             lot = lots.setdefault(cell, Lot(values, in_hand))
             lot.in_hand = min(lot.in_hand, in_hand)
             if needed < np.inf:
                 lot.planned = max(lot.planned, needed)
-                lot.requirements.append(demand.claim.requirement.id)
+                lot.requirements.append(sizing.requirement.id)
     return lots
 
 
@@ -126,21 +126,21 @@ def _add_up(finer: Partition, names: frozenset[str], lots: Partition) -> None:
         lots[cell].more = max(lots[cell].more, sums[cell][1])
 
 
-def _step_over_dips(members: list[tuple[Demand, list[_Cell]]], lots: Partition, power: float) -> None:
+def _step_over_dips(members: list[tuple[Sizing, list[_Cell]]], lots: Partition, power: float) -> None:
     """A size larger than a requirement asked for can lie in a dip of its sawtooth. Move past them all."""
     for _ in range(len(members) + 1):
         raised = False
-        for demand, cells in members:
-            shared = np.array([lots[cell].planned for cell in cells]) / demand.scale
-            demand.planned = np.maximum(shared, demand.needed)
-            larger = demand.planned > demand.needed
-            if demand.outlook.basis == "none" or not larger.any():
+        for sizing, cells in members:
+            shared = np.array([lots[cell].planned for cell in cells]) / sizing.scale
+            sizing.planned = np.maximum(shared, sizing.needed)
+            larger = sizing.planned > sizing.needed
+            if sizing.outlook.basis == "none" or not larger.any():
                 continue
-            dips = larger & (demand.outlook.assess(np.where(larger, demand.planned, 1.0))[1] < power)
+            dips = larger & (sizing.outlook.assess(np.where(larger, sizing.planned, 1.0))[1] < power)
             steady = (
-                demand.outlook.needed(power, dips, steady=True)
-                * demand.scale
-                * (1 + 1e-15 * (demand.scale != 1))
+                sizing.outlook.needed(power, dips, steady=True)
+                * sizing.scale
+                * (1 + 1e-15 * (sizing.scale != 1))
             )
             for n in np.flatnonzero(np.isfinite(steady)).tolist():
                 raised |= steady[n] > lots[cells[n]].planned

@@ -7,8 +7,10 @@ import numpy as np
 from scipy import special
 
 from acceptance.errors import InputError
+from acceptance.kinds.proportion import Proportion
+from acceptance.kinds.rate import Rate
 from acceptance.planning.model import Model
-from acceptance.planning.search import Index, least_amount, least_whole
+from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask
 
 
@@ -45,7 +47,7 @@ def budget_of(model: Model, size: float, passing: int | None, power: float) -> B
     shown = _shown(model, [count for count in counts if model.is_rate or count < size], size)
     if model.rule.expect is None:
         return Budget(shown, None, power)
-    rate = model.rate(model.rule.expect)
+    rate = model.rule.failure_rate(model.rule.expect)
 
     def enough(count: Floats, _: Index) -> Mask:
         likely = model.chance(count, size, rate) >= power
@@ -66,13 +68,13 @@ def margin_of(model: Model, value: float, margin: float) -> Margin:
     if margin <= 0:
         raise InputError("a margin must be more than zero.")
     model = replace(model, rule=replace(model.rule, sides=2))
-    rate = model.rate(value)
+    rate = model.rule.failure_rate(value)
 
     def reach(size: Floats) -> tuple[Floats, Floats]:
         bounds = model.rule.judge(model.tally(rate * size, size)).bounds
         return value - bounds.lower, bounds.upper - value
 
-    scale = model.rule.criterion.per.amount if model.rule.criterion.per else 1.0
+    scale = model.rule.per
     normal = (
         special.ndtri(model.rule.risk) ** 2
         * rate
@@ -97,6 +99,6 @@ def margin_of(model: Model, value: float, margin: float) -> Margin:
 
     size = least(np.add, 2 * margin)
     below, above = (float(side[0]) for side in reach(np.array([size])))
-    plain = rate > 0 and model.rule.criterion.metric.lower() not in ("f1", "auc")
+    plain = rate > 0 and isinstance(model.rule, Proportion | Rate)
     by_normal = float(normal if model.is_rate else math.ceil(normal)) if plain else None
     return Margin(value, margin, size, value - below, value + above, least(np.maximum, margin), by_normal)

@@ -13,7 +13,8 @@ from scipy import special
 
 from acceptance.errors import InputError
 from acceptance.planning.model import Model
-from acceptance.stats.bounds import Floats
+from acceptance.stats.bisection import Index, first_whole
+from acceptance.stats.bounds import Floats, Mask
 
 MOST_LINES = 12_000
 _HORIZON = 4  # the test ends by this many times the count of the fixed plan, or of its own average
@@ -64,7 +65,7 @@ class Lines:
 def design(model: Model, power: float, fixed_count: float) -> Lines:
     """The lines for a sequential rule, with at least this chance of passing at its expected value."""
     assert model.rule.expect is not None
-    rate = model.rate(model.rule.expect)
+    rate = model.rule.failure_rate(model.rule.expect)
     if rate == 0:
         return Lines(model, model.size_for(0), np.zeros(1))
     gain, loss = model.evidence()
@@ -103,15 +104,14 @@ def _giving_up_at(lines: Lines, level: float) -> Lines:
 
 def _raised(lines: Lines, low: float, rate: float, power: float) -> Lines:
     """A test overshoots its give-up level by up to one count, which leaves room to give up sooner."""
-    high = min(low + abs(lines.model.evidence()[1]), 0)
-    while high - low > _TOLERANCE:
-        middle = (low + high) / 2
-        sooner = _giving_up_at(lines, middle)
-        if sooner.outcome(rate).power >= power:
-            lines, low = sooner, middle
-        else:
-            high = middle
-    return lines
+    room = min(low + abs(lines.model.evidence()[1]), 0) - low
+    steps = 2 ** max(math.ceil(math.log2(room / _TOLERANCE)), 0) if room > 0 else 1
+
+    def too_soon(step: Floats, _: Index) -> Mask:
+        return np.array([_giving_up_at(lines, low + room * step[0] / steps).outcome(rate).power < power])
+
+    last = first_whole(too_soon, np.zeros(1), np.array([steps]))[0] - 1
+    return _giving_up_at(lines, low + room * last / steps)
 
 
 def _exits(few: Floats, many: Floats, rate: float, *, whole: bool) -> tuple[Floats, Floats]:

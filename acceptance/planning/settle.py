@@ -9,15 +9,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from acceptance.kinds.rule import Judgement, Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
 from acceptance.planning.model import Model
 from acceptance.planning.observed import in_hand, is_correlated
-from acceptance.planning.search import Index, least_amount, least_whole
 from acceptance.planning.shapes import diluted_shapes, pooled_shape, slice_shapes
-from acceptance.result import Settle
-from acceptance.rule import Judgement, Rule
+from acceptance.results.records import Settle
+from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, quotient
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Tally, Totals, TwoTallies
 from acceptance.verdict import Verdict
 
 # With more inconclusive slices than this, like ones are sized together, rounding towards the larger test.
@@ -31,12 +31,14 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
     at = np.flatnonzero([verdict is Verdict.INCONCLUSIVE for verdict in judgement.verdicts])
     if not at.size or (rule.method == "observed" and not rule.at_least):
         return found
-    if tally.other:
+    if isinstance(tally, TwoTallies):
         at = at[:MANY_SLICES]  # each has its own pair of rates, and their bound is slow
-    clean, observed = _of_two_counts(rule, tally, at) if tally.other else _of_one_count(rule, tally, at)
+    clean, observed = (
+        _of_two_counts(rule, tally, at) if isinstance(tally, TwoTallies) else _of_one_count(rule, tally, at)
+    )
     per = rule.criterion.per
-    unit = (per and per.unit) or ("trials" if tally.clusters is None else "clusters")
-    unit += " of each class" if tally.ranks else ""
+    unit = (per and per.unit) or ("trials" if tally.totals.clusters is None else "clusters")
+    unit += " of each class" if rule.sized_by_class else ""
     made: dict[tuple[float, float], Settle] = {}
     for n, sizes in zip(at.tolist(), zip(clean.tolist(), observed.tolist(), strict=True), strict=True):
         first, second = (size if math.isfinite(size) else None for size in sizes)
@@ -48,9 +50,9 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
     return found
 
 
-def _of_one_count(rule: Rule, tally: Tally, at: Index) -> tuple[Floats, Floats]:
+def _of_one_count(rule: Rule, tally: Totals, at: Index) -> tuple[Floats, Floats]:
     many = at.size > MANY_SLICES
-    fallen = ahead = Model(rule, mixed=tally.weighted is not None)
+    fallen = ahead = Model(rule)
     if is_correlated(tally):
         fallen = replace(fallen, shape=(pooled_shape if many else diluted_shapes)(rule, tally))
         ahead = replace(ahead, shape=(pooled_shape if many else slice_shapes)(rule, tally))
@@ -94,7 +96,7 @@ def _at_rates(model: Model, rates: Floats) -> Floats:
     return sizes[where]
 
 
-def _of_two_counts(rule: Rule, tally: Tally, at: Index) -> tuple[Floats, Floats]:
+def _of_two_counts(rule: Rule, tally: TwoTallies, at: Index) -> tuple[Floats, Floats]:
     contrast, size = Contrast.seen(rule, tally).take(at), size_in_hand(rule, tally)[at]
     clean = np.full(at.shape, np.inf)
 

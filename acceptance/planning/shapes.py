@@ -1,14 +1,14 @@
 """What a plan assumes of clusters that have not been collected yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from acceptance.planning.search import Index
-from acceptance.rule import Rule
+from acceptance.kinds.rule import Rule
+from acceptance.stats.bisection import Index
 from acceptance.stats.bounds import Floats, floats, quotient
-from acceptance.stats.tally import BurstSums, ClusterSums, Tally
+from acceptance.stats.tallies import BurstSums, ClusterSums, Strata, Totals
 
 _ENOUGH_CLUSTERS = 30  # for a slice to show its own lengths
 _SELDOM = 4  # the longest of this many tests
@@ -28,7 +28,7 @@ class Shape:
     @classmethod
     def worst(cls, rule: Rule) -> "Shape":
         """With no data: equal clusters that fail throughout, or events in full bursts."""
-        if rule.criterion.is_rate:
+        if rule.over_exposure:
             return cls(*floats(0, rule.burst, rule.burst, rule.burst, np.inf))
         return cls(*floats(*[max(rule.largest_cluster, 1)] * 4, np.inf))
 
@@ -65,20 +65,20 @@ def _greatest(count: Floats) -> Floats:
 
 def _among(rule: Rule, clusters: Floats) -> Floats:
     """A burst, and a cluster whose greatest length is stated, do not grow with the test."""
-    grows = not (rule.criterion.is_rate or rule.largest_cluster)
+    grows = not (rule.over_exposure or rule.largest_cluster)
     return np.maximum(clusters, _FEWEST_CLUSTERS if grows else np.inf)
 
 
 def other_outcome(sums: ClusterSums) -> ClusterSums:
     """The same clusters, counting the trials that are not events."""
-    return ClusterSums(
-        np.maximum(sums.mm - 2 * sums.ym + sums.yy, 0), sums.mm - sums.ym, sums.mm, sums.largest
-    )
+    squares = np.maximum(sums.mm - 2 * sums.ym + sums.yy, 0)
+    return replace(sums, events=sums.size - sums.events, yy=squares, ym=sums.mm - sums.ym)
 
 
-def pooled_shape(rule: Rule, tally: Tally) -> Shape:
+def pooled_shape(rule: Rule, tally: Totals) -> Shape:
     """One shape for all slices. Few failures say little about clumps, so one of the worst kind is added."""
-    if tally.spread is None or tally.clusters is None or not tally.clusters.sum() or not tally.size.sum():
+    tally = tally.unweighted if isinstance(tally, Strata) else tally
+    if not isinstance(tally, ClusterSums | BurstSums) or not tally.clusters.sum() or not tally.size.sum():
         return Shape.worst(rule)
     seen = _seen(rule, tally)
     size, failures = tally.size.sum(), seen.failures.sum()
@@ -90,10 +90,11 @@ def pooled_shape(rule: Rule, tally: Tally) -> Shape:
     return Shape(*floats(size / clusters, clump, clump, largest, _among(rule, clusters)))
 
 
-def slice_shapes(rule: Rule, tally: Tally) -> Shape:
+def slice_shapes(rule: Rule, tally: Totals) -> Shape:
     """Each slice's own shape, leaning on the pooled one where the slice has little to show."""
     pooled = pooled_shape(rule, tally)
-    if tally.spread is None or tally.clusters is None:
+    tally = tally.unweighted if isinstance(tally, Strata) else tally
+    if not isinstance(tally, ClusterSums | BurstSums):
         return pooled
     seen = _seen(rule, tally)
     own = (tally.clusters >= _ENOUGH_CLUSTERS) & (tally.size > 0)
@@ -107,10 +108,11 @@ def slice_shapes(rule: Rule, tally: Tally) -> Shape:
     return Shape(mean, clump, clump, largest, among)
 
 
-def diluted_shapes(rule: Rule, tally: Tally) -> Shape:
+def diluted_shapes(rule: Rule, tally: Totals) -> Shape:
     """The failures as they fell, among more clusters like each slice's own that have none."""
     pooled = pooled_shape(rule, tally)
-    if tally.spread is None or tally.clusters is None:
+    tally = tally.unweighted if isinstance(tally, Strata) else tally
+    if not isinstance(tally, ClusterSums | BurstSums):
         return pooled
     seen, tested = _seen(rule, tally), tally.size > 0
     clump = np.where(seen.failures > 0, seen.bunch, seen.whole)
@@ -134,9 +136,8 @@ class _Seen:
         return quotient(self.failures, self.bunch)
 
 
-def _seen(rule: Rule, tally: Tally) -> _Seen:
-    sums = tally.spread
-    assert sums is not None and tally.clusters is not None
+def _seen(rule: Rule, tally: ClusterSums | BurstSums) -> _Seen:
+    sums = tally
     if isinstance(sums, BurstSums):
         scatter = quotient(sums.rr * tally.clusters, np.maximum(tally.clusters - 1, 0))
         clump = np.maximum(quotient(np.maximum(sums.capped, scatter), tally.events), 1)

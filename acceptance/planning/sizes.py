@@ -10,7 +10,8 @@ import numpy as np
 from scipy import special
 
 from acceptance.planning.model import Model
-from acceptance.planning.search import LARGEST_SIZE, Holds, Index, crossing, least_whole
+from acceptance.planning.secant import crossing
+from acceptance.stats.bisection import LARGEST_SIZE, Holds, Index, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
 
 MOST_ALLOWED = 1e9

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from acceptance.evaluate import evaluate
-from acceptance.evidence.run import Run
+from acceptance.checking.evaluate import evaluate
+from acceptance.checking.loading import load
 from acceptance.qualification.record import Comparison, Values, compared
-from acceptance.spec.loading import load
+from acceptance.tables.run import Run
 
 _DIGITS = 8
 _DETECTOR = {"correlated_by": "none", "actual": "label == 1", "predicted": "score >= 0.5"}

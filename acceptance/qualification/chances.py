@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from acceptance.rule import Rule
+from acceptance.kinds.dispatch import rule_for
+from acceptance.kinds.rule import Rule
 from acceptance.spec.criteria import parse_criterion
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Tally
 
 CONFIDENCE = 0.95
 _NEGLIGIBLE = 1e-10
@@ -60,7 +61,7 @@ class Scenario:
 
 
 def rule(criterion: str, **settings: Any) -> Rule:
-    return Rule(parse_criterion(criterion), CONFIDENCE, **settings)
+    return rule_for(parse_criterion(criterion), CONFIDENCE, **settings)
 
 
 @dataclass(frozen=True)

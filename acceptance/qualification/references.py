@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from acceptance.kinds.rule import Rule
 from acceptance.qualification.chances import rule
 from acceptance.qualification.record import Comparison, Values, compared
-from acceptance.rule import Rule
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Counts, Releases, Tally
 
 _NEWCOMBE = "Newcombe (1998), as in the tests of the R package ratesci"
 _R = "R 3.6.2, binom.test, as in the tests of SciPy"
@@ -58,12 +58,12 @@ def references() -> Iterator[Comparison]:
                 f"{method}, {text.format(events, size)}, {('one', 'two')[sides - 1]}-sided {confidence:.0%}"
             )
             judge = replace(rule(criterion), confidence=confidence, sides=sides)
-            yield compared(name, source, bounds, partial(_bounds, judge, Tally.of(events, size)), digits)
+            yield compared(name, source, bounds, partial(_bounds, judge, Counts.of(events, size)), digits)
     for new, old, bounds, digits, source in _RATIOS:
         name = "ratio of rates, {:,} in {:,} to {:,} in {:,}, two-sided 95%".format(*new, *old)
         judge, tally = (
             rule("x <= 2 * baseline per km", sides=2),
-            replace(Tally.of(*new), other=Tally.of(*old)),
+            Releases(Counts.of(*new), Counts.of(*old)),
         )
         yield compared(name, source, bounds, partial(_bounds, judge, tally), digits)
     for limit, confidence, sizes in _SIZES:
@@ -78,4 +78,4 @@ def _bounds(judge: Rule, tally: Tally) -> Values:
 
 
 def _least_trials(judge: Rule) -> Values:
-    return tuple(5 + int(judge.judge(Tally.of(k, range(5, 200))).passed.argmax()) for k in range(5))
+    return tuple(5 + int(judge.judge(Counts.of(k, range(5, 200))).passed.argmax()) for k in range(5))

@@ -4,42 +4,40 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acceptance.qualification.populations import Population
 from acceptance.stats.bounds import Floats, quotient
-from acceptance.stats.tally import BurstSums, ClusterSums, Tally, WeightedSums
+from acceptance.stats.tallies import BurstSums, ClusterSums, Counts, Strata, Totals
 
 
 def draw(share: Floats, clusters: int, runs: int, generator: np.random.Generator) -> Floats:
     return generator.multinomial(clusters, share, size=runs).astype(np.float64)
 
 
-def as_independent(population: Population, counts: Floats) -> Tally:
-    return Tally(counts @ population.events, counts @ population.size)
+def as_independent(population: Population, counts: Floats) -> Totals:
+    return Counts(counts @ population.events, counts @ population.size)
 
 
-def of_tracks(population: Population, counts: Floats) -> Tally:
+def of_tracks(population: Population, counts: Floats) -> Totals:
     y, m = population.events, population.size
-    sums = ClusterSums(counts @ (y * y), counts @ (y * m), counts @ (m * m), _largest(m, counts))
-    return Tally(counts @ y, counts @ m, counts.sum(axis=1), sums)
+    sums = counts @ (y * y), counts @ (y * m), counts @ (m * m), _largest(m, counts)
+    return ClusterSums(counts @ y, counts @ m, counts.sum(axis=1), *sums)
 
 
-def of_drives(population: Population, counts: Floats, *, burst: float) -> Tally:
+def of_drives(population: Population, counts: Floats, *, burst: float) -> Totals:
     y, e = population.events, population.size
     r = y - np.outer((counts @ y) / (counts @ e), e)
-    sums = BurstSums(counts @ (y * np.minimum(y, burst)), (counts * r**2).sum(axis=1), _largest(r, counts))
-    return Tally(counts @ y, counts @ e, counts.sum(axis=1), sums)
+    sums = counts @ (y * np.minimum(y, burst)), (counts * r**2).sum(axis=1), _largest(r, counts)
+    return BurstSums(counts @ y, counts @ e, counts.sum(axis=1), *sums)
 
 
-def of_strata(shares: Sequence[float], sizes: Sequence[float], *events: Floats) -> Tally:
+def of_strata(shares: Sequence[float], sizes: Sequence[float], *events: Floats) -> Totals:
     """Independent rows under `mix`."""
-    weights, counts = np.divide(shares, sizes), np.stack(events, axis=1)
-    ones = np.ones(len(counts))
-    sums = WeightedSums(counts @ weights, counts @ weights**2, ones * weights.max(), ones)
-    return Tally(counts.sum(axis=1), ones * sum(sizes), weighted=sums)
+    counts = np.stack(events, axis=1)
+    return Strata.of(Counts.of(counts.sum(axis=1), sum(sizes)), shares, counts, np.array(sizes, dtype=float))
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Domain:
         return float(self.mix @ (self.share @ self.events / (self.share @ self.size)))
 
 
-def of_domain(domain: Domain, counts: Floats, *, burst: float | None) -> Tally:
+def of_domain(domain: Domain, counts: Floats, *, burst: float | None) -> Totals:
     """Clusters under `mix`. A rate has a `burst`, and a proportion has none."""
     events, size, clusters = counts @ domain.events, counts @ domain.size, counts.sum(axis=1)
     w = quotient(domain.mix, size)
@@ -79,9 +77,8 @@ def of_domain(domain: Domain, counts: Floats, *, burst: float | None) -> Tally:
         largest = np.maximum(burst * w.max(axis=1), _largest(r, counts))
     spread = (counts * r**2).sum(axis=1) * clusters / (clusters - 1)
     variance = np.maximum((counts * z * capped).sum(axis=1), spread)
-    complete = np.where(size.min(axis=1) > 0, 1.0, 0.0)
-    sums = WeightedSums((w * events).sum(axis=1), variance, largest, complete)
-    return Tally(events.sum(axis=1), size.sum(axis=1), clusters, weighted=sums)
+    tally = Strata.of(Counts(events.sum(axis=1), size.sum(axis=1), clusters), domain.mix, events, size)
+    return replace(tally, variance=variance, largest=largest)
 
 
 def _largest(values: Floats, counts: Floats) -> Floats:

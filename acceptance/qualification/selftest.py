@@ -2,11 +2,11 @@
 
 import platform
 
-from acceptance.provenance import timestamp, versions
 from acceptance.qualification.cases import cases
 from acceptance.qualification.measuring import measurements
 from acceptance.qualification.record import SelfTest
 from acceptance.qualification.references import references
+from acceptance.results.provenance import timestamp, versions
 
 
 def run_selftest(*, full: bool) -> SelfTest:

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from acceptance.errors import InputError
 from acceptance.spec.fields import Model, NotEmpty, Share, Whole, Word, Words
-from acceptance.spec.tree import fold
+from acceptance.words import fold
 
 MATCH_COLUMNS = ("kind", "actual", "score", "images", "iou", "position_error")  # they tell how a row came out
 

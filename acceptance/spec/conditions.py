@@ -9,11 +9,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, PlainValidator, model_validator
 
 from acceptance.errors import InputError
-from acceptance.spec.expressions import parse_expression
+from acceptance.spec.expressions.moments import parse_moment
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column, Node
 from acceptance.spec.fields import Expression, Model, Name, Share, Word, Words
-from acceptance.spec.moments import parse_moment
-from acceptance.spec.tree import Column, Node, fold
 from acceptance.spec.units import parse_number
+from acceptance.words import fold
 
 EMPTY, OUTSIDE = "(empty)", "(outside)"
 _Values = tuple[Word, ...] | Literal["seen"]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
 from acceptance.spec.limits import EXPRESSION_LENGTH
 from acceptance.spec.metrics import BUILT_IN, BuiltIn
 from acceptance.spec.units import (
@@ -17,6 +17,7 @@ from acceptance.spec.units import (
     parse_typed_quantity,
 )
 from acceptance.verdict import Operator
+from acceptance.words import shorten
 
 _OPERATORS: dict[str, Operator] = {"<=": "<=", "≤": "<=", "<": "<", ">=": ">=", "≥": ">=", ">": ">"}
 _SHAPE = re.compile(r"(?P<subject>.*[^<>≤≥=])(?P<operator><=|>=|[<>≤≥])(?P<limit>[^<>≤≥=]+)")
@@ -28,6 +29,10 @@ _AMOUNT = rf"{NUMBER} ?%?"
 _DIFFERENCE = re.compile(rf"baseline(?: ?(?P<sign>[-+]) ?(?P<amount>{_AMOUNT}))?", re.I)
 _RATIO = re.compile(rf"(?P<before>{_AMOUNT}) ?[*×x] ?baseline|baseline ?[*×] ?(?P<after>{_AMOUNT})", re.I)
 _EXAMPLES = "Write it like 'miss_rate <= 1%' or 'false_alarms <= 2 per 10,000 km'."
+
+
+Method = Literal["auto", "rule_of_three", "observed", "sequential"]
+Kind = Literal["proportion", "f1", "auc", "quantile", "rate"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,13 @@ class Criterion:
     per: Quantity | None = None
     quantile: Quantile | None = None
     baseline: Literal["difference", "ratio"] | None = None
+
+    @property
+    def kind(self) -> Kind:
+        """What sort of figure the metric is, as its grammar shows."""
+        if self.quantile:
+            return "quantile"
+        return "rate" if self.per else self.built_in.kind if self.built_in else "proportion"
 
     @property
     def is_upper(self) -> bool:

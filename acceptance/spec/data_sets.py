@@ -2,6 +2,8 @@
 
 import codecs
 from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
@@ -9,10 +11,11 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
 from acceptance.spec.conditions import Condition, ConditionField
-from acceptance.spec.expressions import parse_expression
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column, columns
 from acceptance.spec.fields import Formula, Model, Name, Names, NotEmpty, Text, Whole, Word, Words
 from acceptance.spec.metrics import BUILT_IN
-from acceptance.spec.tree import Column, columns, fold
+from acceptance.words import fold
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
 
@@ -174,5 +177,19 @@ class DataSet(Model):
     def condition(self, name: str) -> Condition | None:
         return next((c for own, c in self.conditions.items() if fold(own) == fold(name)), None)
 
+    def condition_name(self, name: str) -> str:
+        """A condition's name in its declared spelling."""
+        return next((own for own in self.conditions if fold(own) == fold(name)), name)
+
     def metric(self, name: str) -> Metric | None:
         return next((m for own, m in self.metrics.items() if fold(own) == fold(name)), None)
+
+
+@dataclass(frozen=True)
+class NamedDataSet:
+    """A data set with what is needed to find its files and to name it in a message."""
+
+    name: str
+    data: DataSet
+    folder: Path = Path()  # what its paths are relative to
+    place: str = ""  # the file and line on which it is declared

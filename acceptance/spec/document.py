@@ -7,8 +7,9 @@ from typing import Any
 
 import yaml
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
 from acceptance.spec import explanations, limits
+from acceptance.words import shorten
 
 Where = tuple[str | int, ...]  # the keys and positions that lead to a value
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -6,12 +6,12 @@ import re
 import yaml
 from pydantic_core import ErrorDetails
 
-from acceptance.errors import listing, shorten
 from acceptance.spec.boxes import Boxes
 from acceptance.spec.conditions import Condition
 from acceptance.spec.data_sets import Counts, DataSet, Metric, Read
 from acceptance.spec.fields import Model
 from acceptance.spec.requirements import Requirement, RequirementFile, Waiver
+from acceptance.words import listing, shorten
 
 _UNDER: dict[str | int, type[Model]] = {
     "read": Read,

@@ -13,10 +13,10 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
 from acceptance.spec import limits
-from acceptance.spec.expressions import parse_expression
-from acceptance.spec.tree import kind
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import kind
 from acceptance.spec.units import (
     Quantity,
     exact,
@@ -25,6 +25,7 @@ from acceptance.spec.units import (
     parse_share,
     parse_typed_quantity,
 )
+from acceptance.words import shorten
 
 _T = TypeVar("_T")
 _SCALAR = {"type": ["string", "number", "boolean"]}

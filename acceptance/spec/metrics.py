@@ -16,13 +16,20 @@ class BuiltIn:
     low_is_good: bool
     aliases: tuple[str, ...] = ()
     depends_on_prevalence: bool = False
+    kind: Literal["proportion", "f1", "auc"] = "proportion"
+
+    @property
+    def words(self) -> str:
+        """Its name in a sentence."""
+        spelt_out = {"npv": "negative predictive value", "f1": "F1 score", "auc": "area under the ROC curve"}
+        return spelt_out.get(self.name, self.name.replace("_", " "))
 
     @property
     def needs_true_negatives(self) -> bool:
         return "tn" in self.trials
 
 
-AUC = BuiltIn("auc", (), ("tp", "fn", "fp", "tn"), False)
+AUC = BuiltIn("auc", (), ("tp", "fn", "fp", "tn"), False, kind="auc")
 PROPORTIONS = (
     BuiltIn("miss_rate", ("fn",), ("tp", "fn"), True, ("fnr",)),
     BuiltIn("recall", ("tp",), ("tp", "fn"), False, ("tpr", "sensitivity")),
@@ -32,7 +39,7 @@ PROPORTIONS = (
     BuiltIn("npv", ("tn",), ("fn", "tn"), False, (), True),
     BuiltIn("accuracy", ("tp", "tn"), ("tp", "fn", "fp", "tn"), False, (), True),
     # F1 is 2J/(1 + J) of this proportion J.
-    BuiltIn("f1", ("tp",), ("tp", "fn", "fp"), False, (), True),
+    BuiltIn("f1", ("tp",), ("tp", "fn", "fp"), False, (), True, "f1"),
 )
 COUNTS = (BuiltIn("false_alarms", ("fp",), (), True), BuiltIn("misses", ("fn",), (), True))
 BUILT_IN = {

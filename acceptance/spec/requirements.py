@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from acceptance.errors import InputError
-from acceptance.rule import Method
+from acceptance.spec.criteria import Method
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.fields import (
     Amount,

@@ -1,16 +1,14 @@
 """The score and the threshold inside a data set's `predicted`."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
+from acceptance.spec.criteria import Criterion
 from acceptance.spec.data_sets import DataSet
-from acceptance.spec.expressions import parse_expression
-from acceptance.spec.tree import Call, Column, Constant, Node, call, columns
-
-if TYPE_CHECKING:
-    from acceptance.spec.claims import Claim
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Call, Column, Constant, Node, call, columns
 
 # What a requirement limits. A stricter threshold only adds misses and only removes false alarms, while a
 # metric that depends on both can rise and fall.
@@ -65,9 +63,9 @@ def _conjuncts(node: Node) -> list[Node]:
     return [node]
 
 
-def role_of(claim: "Claim") -> Role:
-    """For a metric from the confusion matrix."""
-    metric = claim.criterion.built_in
+def role_of(criterion: Criterion) -> Role:
+    """Which errors a criterion on the confusion matrix limits."""
+    metric = criterion.built_in
     assert metric is not None
     counted = {*metric.events, *metric.trials}
     return "misses" if counted <= {"tp", "fn"} else "alarms" if counted <= {"fp", "tn"} else "both"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from itertools import product
 
-from acceptance.spec.claims import Claim
 from acceptance.spec.conditions import compact
 from acceptance.spec.requirements import Exclusion
-from acceptance.spec.tree import fold
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.words import fold
 
 _DECORATED = re.compile(r"(-?[0-9]+)[.,]0{1,2}|([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00")
 
@@ -31,30 +31,28 @@ def covers(exclusion: Exclusion, values: Mapping[str, str]) -> bool:
     )
 
 
-def condition_name(claim: Claim, name: str) -> str:
-    """A condition's name in its declared spelling."""
-    return next((own for own in claim.side.data.conditions if fold(own) == fold(name)), name)
-
-
-def without_exceptions(claim: Claim, slices: list[dict[str, str]]) -> list[dict[str, str]]:
-    for exclusion in claim.requirement.exclusions:
+def without_exceptions(
+    requirement: ResolvedRequirement, slices: list[dict[str, str]]
+) -> list[dict[str, str]]:
+    for exclusion in requirement.stated.exclusions:
         slices = [
             s for s in slices if not covers(exclusion, {fold(name): value for name, value in s.items()})
         ]
     return slices
 
 
-def declared_slices(claim: Claim) -> list[dict[str, str]]:
+def declared_slices(requirement: ResolvedRequirement) -> list[dict[str, str]]:
     """The slices that are known without data. A condition that is only `seen` is absent from them."""
     conditions = {
-        condition_name(claim, name): claim.side.data.condition(name) for name in claim.requirement.per
+        requirement.side.data.condition_name(name): requirement.side.data.condition(name)
+        for name in requirement.stated.per
     }
     values = {name: c.declared for name, c in conditions.items() if c and c.declared}
     return without_exceptions(
-        claim, [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+        requirement, [dict(zip(values, each, strict=True)) for each in product(*values.values())]
     )
 
 
-def undeclared_conditions(claim: Claim) -> list[str]:
+def undeclared_conditions(requirement: ResolvedRequirement) -> list[str]:
     """The names under `per` that are no conditions. Each is an error, best explained from the data."""
-    return [name for name in claim.requirement.per if claim.side.data.condition(name) is None]
+    return [name for name in requirement.stated.per if requirement.side.data.condition(name) is None]

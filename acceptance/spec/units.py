@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from acceptance.errors import InputError, shorten
+from acceptance.errors import InputError
+from acceptance.words import plural, shorten
 
 # Thousands may be grouped by commas, spaces or underscores. The decimal mark is the point.
 NUMBER = (
@@ -122,4 +123,4 @@ def conversion(source: str, target: str) -> float | None:
 
 
 def _forms(unit: str) -> set[str]:
-    return {unit, unit + "s", unit + "es", unit.removesuffix("y") + "ies"}
+    return {unit, unit + "s", unit + "es", plural(unit)}

@@ -5,17 +5,18 @@ import numpy as np
 from acceptance.stats.bounds import Bounds, Floats, quotient
 from acceptance.stats.distributions import beta_lower, beta_upper
 from acceptance.stats.exact import clopper_pearson, garwood
-from acceptance.stats.tally import BurstSums, ClusterSums
+from acceptance.stats.tallies import BurstSums, ClusterSums
 from acceptance.stats.weighted import gamma_bounds
 
 
-def worst_cluster(events: Floats, trials: Floats, sums: ClusterSums, *, risk: float) -> Bounds:
+def worst_cluster(sums: ClusterSums, *, risk: float) -> Bounds:
     """Bounds on a proportion, as if one more cluster of the largest size had gone the other way.
 
     With one trial a cluster this is Clopper-Pearson, and it is never inside Clopper-Pearson on the rows.
     Clusters that weigh the same have a size of 1 and fractions for events. They are no rows, and so give
     no such floor.
     """
+    events, trials = sums.events, sums.size
     lower, upper = np.zeros(events.shape), np.ones(events.shape)
     some, not_all = events > 0, events < trials
     a, b = _shapes(events, trials, sums, added=sums.largest)
@@ -70,13 +71,12 @@ def _two_levels(events: Floats, trials: Floats, sums: ClusterSums, risk: float) 
     return Bounds(lower, upper)
 
 
-def burst_bound(
-    events: Floats, exposure: Floats, clusters: Floats, sums: BurstSums, *, burst: float, risk: float
-) -> Bounds:
+def burst_bound(sums: BurstSums, *, burst: float, risk: float) -> Bounds:
     """Bounds on a rate whose events come in bursts, as if one more burst had occurred.
 
     It is never inside Garwood's bounds.
     """
+    events, exposure, clusters = sums.events, sums.size, sums.clusters
     variance = np.maximum(sums.capped, quotient(sums.rr * clusters, np.maximum(clusters - 1, 0)))
     upper = gamma_bounds(events, variance, np.maximum(burst, sums.largest), risk=risk).upper
     lower = gamma_bounds(events, np.maximum(variance, burst * events), events * 0 + burst, risk=risk).lower

@@ -12,9 +12,9 @@ from itertools import combinations
 import numpy as np
 import scipy
 
+from acceptance.stats.bisection import first_float, for_all
 from acceptance.stats.bounds import Bounds, Floats, Mask, quotient
 from acceptance.stats.exact import clopper_pearson, garwood
-from acceptance.stats.search import first_float
 
 _LARGEST_RATIO = 1e100
 
@@ -60,8 +60,10 @@ def paired(new_only: Floats, baseline_only: Floats, both: Floats, trials: Floats
 def ratio(contrast: Contrast, estimate: Floats) -> Bounds:
     """The factors at which the contrast is shown to be below, or above, zero; ∞ or 0 if there is none."""
     start = np.clip(np.nan_to_num(estimate, nan=1.0), 0, _LARGEST_RATIO)
-    upper = first_float(lambda r: contrast(r).upper <= 0, start, np.full(start.shape, _LARGEST_RATIO))
-    lower = first_float(lambda r: contrast(r).lower <= 0, np.zeros(start.shape), start)
+    upper = first_float(
+        for_all(lambda r: contrast(r).upper <= 0, start), start, np.full(start.shape, _LARGEST_RATIO)
+    )
+    lower = first_float(for_all(lambda r: contrast(r).lower <= 0, start), np.zeros(start.shape), start)
     # A part without events has a lower limit of 0, which only rounding could show to be exceeded.
     return Bounds(np.where(estimate > 0, lower, 0), np.where(np.isfinite(estimate), upper, np.inf))
 

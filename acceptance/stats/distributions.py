@@ -10,14 +10,14 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
+from acceptance.stats.bisection import Index, first_float
 from acceptance.stats.bounds import Floats, Mask, floats
-from acceptance.stats.search import first_float
 
 _TOLERANCE = 1e-10
 _HUGE_SHAPE = 1e5
 
 # Is x at or beyond the quantile? The second argument selects the elements that x belongs to.
-_Beyond = Callable[[Floats, Mask], Mask]
+_Beyond = Callable[[Floats, Index], Mask]
 
 
 def beta_upper(a: Floats, b: Floats, risk: float) -> Floats:
@@ -58,7 +58,7 @@ def gamma_lower(shape: Floats, risk: float) -> Floats:
 
 
 def _confirmed(proposal: Floats, beyond: _Beyond, end: float) -> Floats:
-    everywhere = np.ones(proposal.shape, dtype=bool)
+    everywhere = np.arange(proposal.size)
     # Close to 1, what matters is the distance from 1: a recall of 99.9999999% is a miss rate of 1e-9.
     slack = np.maximum(_TOLERANCE * np.minimum(proposal, end - proposal), 4 * np.spacing(proposal))
     just_below, just_above = (
@@ -68,5 +68,5 @@ def _confirmed(proposal: Floats, beyond: _Beyond, end: float) -> Floats:
     off = (beyond(just_below, everywhere) | ~beyond(just_above, everywhere)).reshape(proposal.shape)
     if off.any():
         start = np.zeros(int(off.sum()))
-        proposal[off] = first_float(lambda x: beyond(x, off), start, start + end)
+        proposal[off] = first_float(lambda x, at: beyond(x, np.flatnonzero(off)[at]), start, start + end)
     return proposal

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from acceptance.stats.bounds import Bounds, floats
+from acceptance.stats.bounds import Bounds, Floats, floats, quotient
 from acceptance.stats.distributions import beta_lower, beta_upper, gamma_lower, gamma_upper
 
 
@@ -39,6 +39,11 @@ def garwood(events: ArrayLike, exposure: ArrayLike, *, risk: float) -> Bounds:
     return Bounds(lower / t, gamma_upper(k + 1, risk) / t)
 
 
-def rule_of_three(*, risk: float) -> float:
-    """The numerator of the rule of three: 3 at a risk of 5%, and otherwise −ln(risk)."""
-    return 3.0 if math.isclose(risk, 0.05, rel_tol=1e-12) else -math.log(risk)
+def rule_of_three(size: Floats | float, *, risk: float, per: float | None = None) -> Floats:
+    """The upper bound after no failure: 3/size at a risk of 5%, and −ln(risk)/size at any other.
+
+    A rate is stated `per` so many units of exposure. Without `per` it is a proportion, and at most 1.
+    """
+    three = 3.0 if math.isclose(risk, 0.05, rel_tol=1e-12) else -math.log(risk)
+    figure = quotient(three * (per or 1), floats(size)[0])
+    return figure if per else np.minimum(figure, 1)

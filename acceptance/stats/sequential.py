@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
+from acceptance.stats.bisection import first_float, for_all
 from acceptance.stats.bounds import Bounds, Floats
-from acceptance.stats.search import first_float
 
 _LARGEST_RATE = 1e150
 
@@ -56,6 +56,12 @@ def _not_ruled_out(
 ) -> Bounds:
     """`likelihood` and the two alternatives are logarithms."""
     needed = -math.log(risk)
-    lower = first_float(lambda x: likelihood(x) > for_lower - needed, np.zeros(estimate.shape), estimate)
-    upper = first_float(lambda x: likelihood(x) <= for_upper - needed, estimate, np.full(estimate.shape, end))
+    lower = first_float(
+        for_all(lambda x: likelihood(x) > for_lower - needed, estimate), np.zeros(estimate.shape), estimate
+    )
+    upper = first_float(
+        for_all(lambda x: likelihood(x) <= for_upper - needed, estimate),
+        estimate,
+        np.full(estimate.shape, end),
+    )
     return Bounds(lower, upper)

@@ -6,21 +6,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from acceptance.checking.planned_counts import planned_counts
 from acceptance.errors import InputError, InternalError
-from acceptance.evaluate import chosen
-from acceptance.evidence.gathering import gather
-from acceptance.evidence.run import Run
-from acceptance.provenance import provenance
-from acceptance.result import RequirementResult
-from acceptance.spec.loading import Spec
+from acceptance.results.provenance import provenance
+from acceptance.results.records import RequirementResult
+from acceptance.spec.loaded import Spec
 from acceptance.spec.scores import role_of
+from acceptance.tables.run import Run
 from acceptance.thresholds import remarks
 from acceptance.thresholds.result import Conflict, Thresholds, Window, WindowEnd
 from acceptance.thresholds.rounding import CANDIDATES, Rounding
-from acceptance.thresholds.search import End, Found, search
-from acceptance.thresholds.selection import select, with_shared_risk
+from acceptance.thresholds.selection import moving_requirements, with_shared_risk
 from acceptance.thresholds.tables import scored_data
-from acceptance.thresholds.trial import Standard, Trial
+from acceptance.thresholds.trial import Standard, Trial, read_for_every_threshold
+from acceptance.thresholds.window_ends import End, Found, search
 from acceptance.verdict import Verdict
 
 MOST_GIVEN = 1000
@@ -33,22 +32,26 @@ def choose(
     given = sorted(set(at))
     if len(given) > MOST_GIVEN or not all(map(math.isfinite, given)):
         raise InputError(f"--at takes finite numbers, and at most {MOST_GIVEN:,} of them.")
-    claims = chosen(spec, only)
-    selection = select(spec, claims, data_sets)
-    trial = Trial(selection.claims, with_shared_risk(selection.claims, len(given) or CANDIDATES))
-    with gather(spec, selection.claims, replace(run, in_memory=True), trial.prepare):
-        trial.start()
+    requirements = spec.chosen(only)
+    moving = moving_requirements(spec, requirements, data_sets)
+    shared = with_shared_risk(moving.requirements, len(given) or CANDIDATES)
+    with planned_counts(spec, moving.requirements, replace(run, in_memory=True)) as (session, plans):
+        trial = Trial(read_for_every_threshold(session, plans), shared)
         choice = _Choice(trial, Rounding(trial.scale, trial.ranked), given)
         found, fields = choice.made()
-        score, stated = trial.scale.score, {own.threshold for own in selection.scores.values()}
+        score, stated = trial.scale.score, {own.threshold for own in moving.scores.values()}
         current = score.threshold if len(stated) == 1 and math.isfinite(score.threshold) else None
         ends = choice.ends(found)
         closed = [t for t, end in zip(ends, (found.low, found.high), strict=True) if end.objection]
         shown = [*(given or choice.rounding.steps(closed)), *closed, *filter(math.isfinite, stated)]
         data = scored_data(trial, shown, fields["judged_at"], partial(choice.holds, found))
         warnings = remarks.warnings(spec, trial, found)
-    left_out = (claim.requirement.id for claim in spec.claims if claim not in claims)
-    levels = [claim.rule.confidence for claim in selection.claims if claim.rule.method != "observed"]
+    left_out = (requirement.id for requirement in spec.requirements if requirement not in requirements)
+    levels = [
+        requirement.confidence
+        for requirement in moving.requirements
+        if requirement.stated.method != "observed"
+    ]
     return Thresholds(
         title=spec.file.title,
         score=score.name,
@@ -56,9 +59,13 @@ def choose(
         current=current,
         current_in_window=current is not None and choice.holds(found, current),
         confidence=min(levels, default=None),
-        by_candidates=[name for name, claim in trial.claims.items() if role_of(claim) == "both"],
+        by_candidates=[
+            name
+            for name, requirement in trial.requirements.items()
+            if role_of(requirement.criterion) == "both"
+        ],
         data=data,
-        not_searched=selection.unmoved | dict.fromkeys(left_out, "--only leaves it out"),
+        not_searched=moving.unmoved | dict.fromkeys(left_out, "--only leaves it out"),
         warnings=warnings,
         provenance=provenance(spec, run.engine, {}),
         **fields,
@@ -130,14 +137,17 @@ class _Choice:
         return cuts
 
     def _evidence(self, threshold: float) -> list[RequirementResult]:
-        return [self.trial.result(name, threshold) for name in self.trial.claims]
+        return [self.trial.result(name, threshold) for name in self.trial.requirements]
 
     def _best(self, found: Found) -> float:
         """The middle, which leaves room on both sides. With one kind of limit, the nearest to the file's."""
         if found.candidates:
             return self._written[found.candidates[len(found.candidates) // 2]]
         current, ends = self.trial.scale.score.threshold, self.ends(found)
-        if {role_of(claim) for claim in self.trial.claims.values()} not in ({"misses"}, {"alarms"}):
+        if {role_of(requirement.criterion) for requirement in self.trial.requirements.values()} not in (
+            {"misses"},
+            {"alarms"},
+        ):
             return self.rounding.middle(found.low, found.high)
         return min(max(current, min(ends)), max(ends))
 

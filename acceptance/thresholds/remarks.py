@@ -1,14 +1,14 @@
 """What a reader must know before relying on a window of thresholds."""
 
-from acceptance.spec.loading import Spec
+from acceptance.spec.loaded import Spec
 from acceptance.spec.scores import role_of
-from acceptance.spec.tree import fold
-from acceptance.thresholds.search import Found
 from acceptance.thresholds.trial import Trial
+from acceptance.thresholds.window_ends import Found
+from acceptance.words import fold
 
 
 def warnings(spec: Spec, trial: Trial, found: Found) -> list[str]:
-    said, roles = [], {role_of(claim) for claim in trial.claims.values()}
+    said, roles = [], {role_of(requirement.criterion) for requirement in trial.requirements.values()}
     if len(trial.tracers) > 1:
         said.append(f"The data sets {' and '.join(trial.tracers)} are taken to share one threshold.")
     if found.is_open and roles in ({"misses"}, {"alarms"}):
@@ -23,6 +23,6 @@ def warnings(spec: Spec, trial: Trial, found: Found) -> list[str]:
                 f"'{name}' has no table by threshold, since a class or a score is missing in {rows:,} of its "
                 "rows. No requirement counts those."
             )
-    if any(fold(waiver.requirement) in map(fold, trial.claims) for waiver in spec.file.waivers):
+    if any(fold(waiver.requirement) in map(fold, trial.requirements) for waiver in spec.file.waivers):
         said.append("Waivers play no part here: every slice has to pass.")
     return said

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from acceptance.result import Curves, Provenance, Record, RequirementResult
+from acceptance.results.records import Curves, Provenance, Record, RequirementResult
 from acceptance.verdict import Operator, Verdict
 
 

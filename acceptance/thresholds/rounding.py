@@ -8,8 +8,8 @@ import numpy as np
 
 from acceptance.errors import InternalError
 from acceptance.spec.scores import Scale
-from acceptance.stats.curves import Ranked, finite, spread
-from acceptance.thresholds.search import End
+from acceptance.stats.ranked_scores import Ranked, finite, spread
+from acceptance.thresholds.window_ends import End
 
 CANDIDATES = 25
 _EVEN = 7  # of the candidates, those at even steps of the score

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from acceptance.evaluation.curves import curves_of
-from acceptance.evidence.curves import Tracer
+from acceptance.checking.recorded_curves import curves_of
+from acceptance.counting.curve_tracer import Tracer
 from acceptance.thresholds.result import Counts, ScoredData
 from acceptance.thresholds.trial import Trial
 
@@ -23,7 +23,7 @@ def scored_data(
 def _table(tracer: Tracer, thresholds: list[float], in_window: Callable[[float], bool]) -> list[Counts]:
     ranked, exposure = tracer.overall()
     positives, negatives = ranked.positives.size, ranked.negatives.size
-    has_negatives = tracer.table.data.has_true_negatives
+    has_negatives = tracer.scan.data.has_true_negatives
     found, false = ranked.detected(list(map(tracer.scores.scale.cut, thresholds)))
     return [
         Counts(

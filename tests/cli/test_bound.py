@@ -6,6 +6,8 @@ from command_line import run
 
 import acceptance
 
+pytestmark = pytest.mark.usefixtures("release")
+
 
 def test_no_event_in_299_trials_gives_the_closed_form():
     found = json.loads(run("bound", "0/299", "--json", "-").stdout)

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from command_line import EVERY_REPORT, REPORTS, REQUIREMENTS, WAIVER, run, write_table
 
+pytestmark = pytest.mark.usefixtures("release")
+
 
 @pytest.mark.parametrize(
     ("table", "code", "word"), [({}, 0, "PASS"), ({"misses": 30}, 1, "FAIL"), ({"fog": 5}, 3, "INCONCLUSIVE")]

@@ -12,6 +12,8 @@ from command_line import REQUIREMENTS, run, run_apart, write_table
 from acceptance.cli import COMMANDS, progress
 from acceptance.errors import InternalError
 
+pytestmark = pytest.mark.usefixtures("release")
+
 
 def imported_by(*arguments):
     lines = run_apart(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.decode().splitlines()
@@ -102,7 +104,7 @@ def test_a_mishap_is_one_line_and_never_a_verdicts_exit_code(error, code, said, 
     def break_down(*arguments, **settings):
         raise error
 
-    monkeypatch.setattr("acceptance.evaluate.evaluate", break_down)
+    monkeypatch.setattr("acceptance.api.check.evaluate", break_down)
     outcome = run("check", "release.yaml")
     (line,) = outcome.stderr.strip().splitlines()
     assert (outcome.exit_code, outcome.stdout) == (code, "")

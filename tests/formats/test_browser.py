@@ -5,7 +5,7 @@ import io
 import pytest
 from made_results import blocked, hostile, many
 
-from acceptance.formats.html import result_html
+from acceptance.formats.check.html import result_html
 
 
 def visible(page, selector):

@@ -8,7 +8,7 @@ import pytest
 from every_kind import checked
 from made_results import blocked, hostile, many, passing, requirement, result, waiver
 
-from acceptance.formats.html import result_html
+from acceptance.formats.check.html import result_html
 
 
 @cache

@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 import pytest
 from made_results import many, requirement
 
-from acceptance.formats.charts import Axis, LimitLine, Marker, Region, Series, chart
-from acceptance.formats.plots import Ruler, grids
-from acceptance.formats.slices import Reading
+from acceptance.formats.check.plots import Ruler, grids
+from acceptance.formats.check.slices import Reading
+from acceptance.formats.common.charts import Axis, LimitLine, Marker, Region, Series, chart
 
 
 @pytest.mark.parametrize(

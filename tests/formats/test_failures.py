@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from acceptance.formats.failures import failures_csv
-from acceptance.result import FailingRow
+from acceptance.formats.check.failures import failures_csv
+from acceptance.results.records import FailingRow
 
 
 def written(*cells):

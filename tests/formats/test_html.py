@@ -2,7 +2,7 @@ import re
 
 from made_results import blocked, hostile, many, passing, requirement, result
 
-from acceptance.formats.html import notebook_html, result_html
+from acceptance.formats.check.html import notebook_html, result_html
 
 
 def test_a_report_of_100_slices_is_under_300_kb():

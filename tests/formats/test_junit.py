@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 from made_results import blocked, hostile, many, requirement, result, waiver
 
-from acceptance.formats import junit
+from acceptance.formats.check import junit
 
 
 def parsed(made):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from every_kind import checked
 
-from acceptance.formats.terminal import result_text
+from acceptance.formats.check.terminal import result_text
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from made_results import blocked, hostile, many, requirement, result
 from markdown_it import MarkdownIt
 
-from acceptance.formats.markdown import escaped, result_markdown
+from acceptance.formats.check.markdown import escaped, result_markdown
 
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 OWN_TAGS = {"h2", "h3", "p", "strong", "blockquote", "ul", "li", "table", "thead", "tbody", "tr", "th", "td"}

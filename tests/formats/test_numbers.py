@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acceptance.formats import numbers
+from acceptance.formats.common import numbers
 
 shares = st.floats(1e-15, 1, exclude_max=True)
 

@@ -4,7 +4,7 @@ import pytest
 from every_kind import checked
 from made_results import blocked, hostile, many, requirement, result
 
-from acceptance.formats.terminal import result_text
+from acceptance.formats.check.terminal import result_text
 
 
 @pytest.fixture

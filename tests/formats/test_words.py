@@ -3,14 +3,14 @@ import pytest
 from made_results import blocked, passing, requirement, result, waiver
 
 from acceptance import check
-from acceptance.formats.findings import finding
-from acceptance.formats.html import notebook_html, result_html
-from acceptance.formats.junit import result_junit
-from acceptance.formats.markdown import result_markdown
-from acceptance.formats.slices import Reading
-from acceptance.formats.steps import next_step
-from acceptance.formats.summary import Summary
-from acceptance.formats.terminal import result_text
+from acceptance.formats.check.findings import finding
+from acceptance.formats.check.html import notebook_html, result_html
+from acceptance.formats.check.junit import result_junit
+from acceptance.formats.check.markdown import result_markdown
+from acceptance.formats.check.slices import Reading
+from acceptance.formats.check.steps import next_step
+from acceptance.formats.check.summary import Summary
+from acceptance.formats.check.terminal import result_text
 
 every_format = pytest.mark.parametrize(
     "shown", [result_html, notebook_html, result_junit, result_markdown, result_text]

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from acceptance import InputError, check, plan
+from acceptance.checking.loading import load
 from acceptance.planning.least import least_evidence
-from acceptance.spec.loading import load
 
 LIGHT = {"light": ["day", "night"]}
 
@@ -142,7 +142,7 @@ def test_check_passes_each_kind_at_its_planned_size_and_not_below(requirement, d
     for n, verdict in ((size, "pass"), (size - 1, "inconclusive")):
         night = n // 4
         assert check(file, {"t": table(day=(0, n - night), night=(0, night))}).verdict == verdict
-    assert least_evidence(load(file).claims[0]).startswith(f"{size} ")
+    assert least_evidence(load(file).requirements[0]).startswith(f"{size} ")
 
 
 def comparison(criterion, **requirement):

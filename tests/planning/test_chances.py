@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from plan_simulations import MISSES, TRACKS, stated_and_simulated, tracks
 
-from acceptance.stats.tally import BurstSums, PairSums, RankSums, Tally, WeightedSums
+from acceptance.stats.tallies import BurstSums, Classes, Counts, Pairs, Ranks, Releases, Strata
 
 
 def test_independent_slices_pass_together_as_often_as_stated():
     def draw(rng, tests, n):
-        return Tally.of(rng.binomial(n, 0.005, tests), n)
+        return Counts.of(rng.binomial(n, 0.005, tests), n)
 
     stated, found = stated_and_simulated({"criterion": "miss_rate <= 1%", "expect": "0.5%"}, draw, slices=12)
     assert found == pytest.approx(stated, abs=0.03)
@@ -48,8 +48,8 @@ def test_bursts_pass_as_often_as_stated(sizes, pilot):
         drives = int(km * 4)
         y = rng.choice(sizes, (tests, drives)) * (rng.random((tests, drives)) < 0.1 / np.mean(sizes))
         r = y - y.mean(1, keepdims=True)
-        sums = BurstSums((y * y).sum(1) * 1.0, (r * r).sum(1), r.max(1))
-        return Tally(y.sum(1) * 1.0, np.full(tests, km * 1.0), np.full(tests, drives * 1.0), sums)
+        sums = (y * y).sum(1) * 1.0, (r * r).sum(1), r.max(1)
+        return BurstSums(y.sum(1) * 1.0, np.full(tests, km * 1.0), np.full(tests, drives * 1.0), *sums)
 
     rate = {"criterion": "misses <= 1 per km", "expect": "0.4 per km"}
     stated, found = stated_and_simulated(rate, draw, pilot=pilot, correlated_by="id", burst=3)
@@ -59,9 +59,8 @@ def test_bursts_pass_as_often_as_stated(sizes, pilot):
 def test_a_mix_passes_as_often_as_stated():
     def draw(rng, tests, n):
         sizes = np.ceil(n * np.array([0.7, 0.3]))
-        y, w = rng.binomial(sizes.astype(int), [0.002, 0.012], (tests, 2)), [0.7, 0.3] / sizes
-        sums = WeightedSums(y @ w, y @ w**2, np.full(tests, w.max()), np.ones(tests))
-        return Tally(y.sum(1) * 1.0, np.full(tests, sizes.sum()), weighted=sums)
+        y = rng.binomial(sizes.astype(int), [0.002, 0.012], (tests, 2))
+        return Strata.of(Counts.of(y.sum(1), sizes.sum()), [0.7, 0.3], y, sizes)
 
     mixed = {"criterion": "miss_rate <= 1%", "expect": "0.5%", "mix": {"light": {"day": 0.7, "night": 0.3}}}
     stated, found = stated_and_simulated(mixed, draw)
@@ -75,10 +74,8 @@ def test_comparisons_pass_as_often_as_stated(limit, key):
         shares = [0.005, 0.006, 0.015, 0.974]
         new, old, both, _ = rng.multinomial(n, shares, tests).T * 1.0
         if key:
-            return Tally(
-                new + both, new * 0 + n, pairs=PairSums(new, old, both), other=Tally.of(old + both, n)
-            )
-        return Tally(new + both, new * 0 + n, other=Tally.of(rng.binomial(n, 0.021, tests), n))
+            return Pairs(Counts.of(new + both, n), Counts.of(old + both, n), new, old, both)
+        return Releases(Counts.of(new + both, n), Counts.of(rng.binomial(n, 0.021, tests), n))
 
     requirement = {"criterion": f"miss_rate <= {limit}", "baseline": "old"}
     stated, found = stated_and_simulated(requirement, draw, pilot=10**7, **key)
@@ -88,7 +85,7 @@ def test_comparisons_pass_as_often_as_stated(limit, key):
 def test_precision_at_a_prevalence_passes_as_often_as_stated():
     def draw(rng, tests, n):
         hits, alarms = rng.binomial(n // 2, 0.9, tests), rng.binomial(n // 2, 0.005, tests)
-        return Tally(hits * 1.0, np.full(tests, n // 2 * 1.0), other=Tally.of(alarms, n // 2))
+        return Classes(Counts.of(hits, n // 2), Counts.of(alarms, n // 2))
 
     stated, found = stated_and_simulated(
         {"criterion": "precision >= 50%", "prevalence": "1%"}, draw, pilot=10**7
@@ -100,7 +97,7 @@ def test_auc_passes_at_least_as_often_as_stated():
     def draw(rng, tests, n):
         ranks = np.argsort(np.argsort(np.hstack(rng.normal([[[2.326]], [[0]]], size=(2, tests, n)))))  # 0.95
         size = np.full(tests, float(n))
-        return Tally(ranks[:, :n].sum(1) - n * (n - 1) / 2, size**2, ranks=RankSums(size, size, size * 0))
+        return Ranks(ranks[:, :n].sum(1) - n * (n - 1) / 2, size**2, None, size, size, size * 0)
 
     stated, found = stated_and_simulated({"criterion": "auc >= 0.9", "expect": 0.95}, draw)
     assert found >= stated

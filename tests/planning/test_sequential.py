@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from acceptance import plan
-from acceptance.rule import Rule
+from acceptance.kinds.dispatch import rule_for
 from acceptance.spec.criteria import parse_criterion
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Counts
 
 
 @pytest.fixture(scope="module")
@@ -43,10 +43,10 @@ def test_it_keeps_the_risk_even_if_nobody_gives_up(found):
 
 
 def test_the_pass_line_is_where_the_evaluator_starts_to_pass(found):
-    rule = Rule(parse_criterion("miss_rate <= 1%"), 0.95, method="sequential", expect=0.005)
+    rule = rule_for(parse_criterion("miss_rate <= 1%"), 0.95, method="sequential", expect=0.005)
     lines = found.to_frame()
-    assert rule.judge(Tally.of(lines.failures, lines.pass_at)).passed.all()
-    assert not rule.judge(Tally.of(lines.failures, lines.pass_at - 1)).passed.any()
+    assert rule.judge(Counts.of(lines.failures, lines.pass_at)).passed.all()
+    assert not rule.judge(Counts.of(lines.failures, lines.pass_at - 1)).passed.any()
 
 
 def test_recall_gets_the_same_lines_as_the_miss_rate(found):

@@ -4,14 +4,23 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from acceptance.kinds.dispatch import rule_for
 from acceptance.planning.settle import MANY_SLICES, settle
-from acceptance.rule import Rule
 from acceptance.spec.criteria import parse_criterion
-from acceptance.stats.tally import BurstSums, ClusterSums, PairSums, RankSums, Tally, WeightedSums
+from acceptance.stats.tallies import (
+    BurstSums,
+    Classes,
+    ClusterSums,
+    Counts,
+    Pairs,
+    Ranks,
+    Releases,
+    Strata,
+)
 
 
 def rule(text, **settings):
-    return Rule(parse_criterion(text), 0.95, **settings)
+    return rule_for(parse_criterion(text), 0.95, **settings)
 
 
 def settled(rule, tally):
@@ -24,13 +33,12 @@ def clustered(*slices):
         (y.sum(), m.sum(), len(y), y @ y, y @ m, m @ m, m.max(initial=0))
         for y, m in (np.array(pairs, dtype=float).reshape(-1, 2).T for pairs in slices)
     ]
-    events, size, clusters, *spread = np.array(sums).T
-    return Tally(events, size, clusters, ClusterSums(*spread))
+    return ClusterSums(*np.array(sums).T)
 
 
 def test_only_inconclusive_slices_get_a_size():
     passed, failed, thin, untested = settled(
-        rule("miss_rate <= 1%"), Tally.of([0, 50, 1, 0], [299, 100, 412, 0])
+        rule("miss_rate <= 1%"), Counts.of([0, 50, 1, 0], [299, 100, 412, 0])
     )
     assert passed is failed is None
     assert (thin.unit, thin.if_no_more_failures) == ("trials", 473)
@@ -38,33 +46,33 @@ def test_only_inconclusive_slices_get_a_size():
 
 
 def test_the_size_at_the_observed_rate_is_the_first_at_which_that_rate_passes():
-    (found,) = settled(rule("recall >= 99%"), Tally.of(398, 400))
+    (found,) = settled(rule("recall >= 99%"), Counts.of(398, 400))
     n = np.array([found.at_observed_rate - 1, found.at_observed_rate])
     before, at = stats.beta.ppf(0.95, 0.005 * n + 1, 0.995 * n)
     assert at <= 0.01 < before
 
 
 def test_more_testing_is_unlikely_to_help_at_a_rate_no_better_than_the_limit():
-    for found in settled(rule("miss_rate <= 1%"), Tally.of([2, 3], 200)):
+    for found in settled(rule("miss_rate <= 1%"), Counts.of([2, 3], 200)):
         assert found.at_observed_rate is None
         assert found.if_no_more_failures > 600
 
 
 def test_a_rate_is_settled_in_the_unit_of_its_criterion():
-    (found,) = settled(rule("false_alarms <= 1 per 10,000 km"), Tally.of(1, 20_000))
+    (found,) = settled(rule("false_alarms <= 1 per 10,000 km"), Counts.of(1, 20_000))
     assert found.unit == "km"
     assert found.if_no_more_failures == pytest.approx(stats.chi2.ppf(0.95, 4) / 2 * 10_000)
 
 
 def test_a_rate_with_a_limit_from_below_has_a_size_only_at_the_observed_rate():
     wanted = rule("hits >= 1 per km")
-    found, untested = settled(wanted, Tally.of([3, 0], [2, 0]))
+    found, untested = settled(wanted, Counts.of([3, 0], [2, 0]))
     assert found.if_no_more_failures is untested is None
     assert stats.gamma.ppf(0.05, 1.5 * found.at_observed_rate) == pytest.approx(found.at_observed_rate, 1e-3)
 
 
 def test_at_least_sets_the_size_of_a_slice_that_it_held_back():
-    (found,) = settled(rule("miss_rate <= 1%", at_least=2000), Tally.of(1, 1000))
+    (found,) = settled(rule("miss_rate <= 1%", at_least=2000), Counts.of(1, 1000))
     assert (found.if_no_more_failures, found.at_observed_rate) == (2000, 2000)
 
 
@@ -87,7 +95,7 @@ def test_a_paired_comparison_is_settled_by_more_pairs():
     def pairs(n, scale=1.0):
         new, old, both = np.array([[1.0], [2.0], [3.0]]) * scale
         size = np.array([n])
-        return Tally(new + both, size, pairs=PairSums(new, old, both), other=Tally(old + both, size))
+        return Pairs(Counts(new + both, size), Counts(old + both, size), new, old, both)
 
     (found,) = settled(margin, pairs(200.0))
     assert margin.judge(pairs(found.if_no_more_failures)).passed[0]
@@ -97,7 +105,7 @@ def test_a_paired_comparison_is_settled_by_more_pairs():
 
 def test_sizing_many_slices_together_never_gives_a_smaller_test():
     limit = rule("miss_rate <= 1%")
-    tally = Tally.of(2, 201 + np.arange(MANY_SLICES + 100) % 400)
+    tally = Counts.of(2, 201 + np.arange(MANY_SLICES + 100) % 400)
     together, alone = settled(limit, tally)[:400], settled(limit, tally.take(np.arange(400)))
     for coarse, exact in zip(together, alone, strict=True):
         assert coarse.if_no_more_failures == exact.if_no_more_failures
@@ -107,32 +115,31 @@ def test_sizing_many_slices_together_never_gives_a_smaller_test():
 def every_kind(rng):
     size = rng.choice([0, 0, 1, 2, 7, 300, 10**7], 24).astype(float)
     few = np.floor(size * rng.choice([0, 0, 0.004, 0.01, 0.3, 1], 24))
-    other = Tally(np.floor(size * rng.choice([0, 0.01, 1], 24)), size)
+    other = Counts(np.floor(size * rng.choice([0, 0.01, 1], 24)), size)
     groups = [[(rng.choice([0, 0, 0, 1, m]), m) for m in rng.integers(1, 90, g)] for g in [0, 1, 2, 50] * 6]
     rows = clustered(*groups)
-    weight = 1 / np.maximum(size, 1)
-    mixed = WeightedSums(few * weight, few * weight**2, weight, 1.0 * (size > 1))
+    strata = 1.0, few[:, None], (size * (size > 1))[:, None]
     both = np.minimum(few, other.events)
-    paired = PairSums(few - both, other.events - both, both)
+    paired = few - both, other.events - both, both
     for text in ("miss_rate <= 1%", "recall > 60%", "f1 >= 90%", "p99(x) <= 1", "p5(x) >= 1"):
-        yield rule(text), Tally(few, size)
+        yield rule(text), Counts(few, size)
         yield rule(text, largest_cluster=200, at_least=30), rows
-        yield rule(text, method="rule_of_three"), Tally(size - few, size)
-    yield rule("miss_rate <= 1%", method="sequential", expect=0.0), Tally(few, size)
-    yield rule("recall >= 99%", method="sequential", expect=0.995), Tally(size - few, size)
-    yield rule("miss_rate <= 1%", method="observed", at_least=9), Tally(few, size)
-    yield rule("miss_rate <= 1%"), Tally(few, size, size, weighted=mixed)
-    yield rule("auc >= 0.9"), Tally((size - few) * size, size**2, ranks=RankSums(size, size, size * 0))
-    yield rule("precision >= 50%", prevalence=0.01), Tally(size - few, size, other=other)
-    yield rule("precision >= 50%", prevalence=0.1), Tally(**{**vars(rows), "other": rows})
+        yield rule(text, method="rule_of_three"), Counts(size - few, size)
+    yield rule("miss_rate <= 1%", method="sequential", expect=0.0), Counts(few, size)
+    yield rule("recall >= 99%", method="sequential", expect=0.995), Counts(size - few, size)
+    yield rule("miss_rate <= 1%", method="observed", at_least=9), Counts(few, size)
+    yield rule("miss_rate <= 1%", mixed=True), Strata.of(Counts(few, size, size), *strata)
+    yield rule("auc >= 0.9"), Ranks((size - few) * size, size**2, None, size, size, size * 0)
+    yield rule("precision >= 50%", prevalence=0.01), Classes(Counts(size - few, size), other)
+    yield rule("precision >= 50%", prevalence=0.1), Classes(rows, rows)
     for text in ("miss_rate <= baseline + 1%", "miss_rate <= 1.2 * baseline", "miss_rate <= baseline"):
-        yield rule(text), Tally(few, size, other=other)
-        yield rule(text), Tally(few, size, pairs=paired, other=other)
-    yield rule("brakes <= baseline + 1 per 100 km"), Tally(few, size, other=other)
+        yield rule(text), Releases(Counts(few, size), other)
+        yield rule(text), Pairs(Counts(few, size), other, *paired)
+    yield rule("brakes <= baseline + 1 per 100 km"), Releases(Counts(few, size), other)
     for text, expect in (("brakes <= 1 per 100 km", 0.5), ("hits >= 1 per 100 km", 2)):
-        yield rule(text), Tally(few, size, weighted=mixed)
-        yield rule(text, method="sequential", expect=expect), Tally(few, size)
-        yield rule(text, burst=3, at_least=5), Tally(few, size, np.minimum(size, 9), BurstSums(few, few, few))
+        yield rule(text, mixed=True), Strata.of(Counts(few, size), *strata)
+        yield rule(text, method="sequential", expect=expect), Counts(few, size)
+        yield rule(text, burst=3, at_least=5), BurstSums(few, size, np.minimum(size, 9), few, few, few)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -1,8 +1,8 @@
 """What the self-test expects does not come from the code that it tests."""
 
+import formulas
 import pytest
 from scipy import optimize, stats
-from stats import formulas
 
 from acceptance.qualification.cases import CASES
 

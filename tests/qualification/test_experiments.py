@@ -1,7 +1,7 @@
 """The experiments measure what they claim to, and the methods page reports them."""
 
-import re
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,15 @@ import pytest
 from scipy import stats
 
 import acceptance
+from acceptance.kinds.dispatch import KINDS
+from acceptance.kinds.rule import Feature
 from acceptance.qualification import samples
 from acceptance.qualification.chances import Role, binomial, poisson, rule
 from acceptance.qualification.populations import drives, tracks
 from acceptance.qualification.scenarios import all_scenarios
 from acceptance.qualification.scenarios.independent import trials
 from acceptance.qualification.scenarios.sequential import every_look
-from acceptance.spec.soundness import _CLASHES
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Counts
 
 PAGE = (Path(__file__).parents[2] / "docs" / "methods.md").read_text(encoding="utf-8")
 
@@ -38,7 +39,7 @@ def test_the_few_looks_that_are_enumerated_see_all_that_every_look_would():
     judge, running, passed = rule("x <= 10%", method="sequential", expect=0.04), np.ones(1), 0
     for n in range(1, 201):
         running = np.convolve(running, [0.9, 0.1])
-        stops = judge.judge(Tally.of(np.arange(n + 1), n)).passed
+        stops = judge.judge(Counts.of(np.arange(n + 1), n)).passed
         passed, running = passed + running[stops].sum(), running * ~stops
     assert every_look(lambda n: binomial(n, 0.1), 200)(judge, 0, None).passing == pytest.approx(passed)
 
@@ -78,7 +79,7 @@ def test_a_simulated_tally_gives_the_bounds_that_check_gives_on_its_rows(burst, 
         "requirements": [{"id": "R", "criterion": criterion, **(mix if mixed else {})}],
     }
     (found,) = acceptance.check(spec, data={"d": rows_of(domain, counts)}).requirements[0].slices
-    bounds = rule(criterion, burst=burst or 1).judge(tally).bounds
+    bounds = rule(criterion, burst=burst or 1, mixed=mixed).judge(tally).bounds
     assert (found.lower, found.upper) == pytest.approx((bounds.lower.item(), bounds.upper.item()))
 
 
@@ -90,6 +91,9 @@ def test_the_page_has_a_row_for_every_method_and_every_weak_spot():
     assert all(f"| {one.method} | {one.description} |" in PAGE for one in scenarios if one.role is Role.WEAK)
 
 
-@pytest.mark.parametrize(("one", "others", "reason"), _CLASHES)
-def test_the_page_lists_each_combination_that_is_refused(one, others, reason):
-    assert re.search(rf"^\| .*{one}.* \| .*{'.*'.join(others)}.* \| {reason} \|$", PAGE, re.MULTILINE)
+@pytest.mark.parametrize(
+    "kind", [kind for kind in KINDS.values() if kind.why_no_others], ids=lambda k: k.__name__
+)
+def test_the_page_lists_what_each_kind_goes_with_and_why_with_nothing_else(kind):
+    row = next(line for line in PAGE.splitlines() if line.endswith(f"| {kind.why_no_others} |"))
+    assert {name for name in get_args(Feature) if f"`{name}`" in row.rsplit("|", 2)[0]} == kind.features

@@ -1,6 +1,6 @@
 """False passes and false fails on frames and bursts, by seeded simulation."""
 
-from qualification.promise import assert_its_role, each
+from promise import assert_its_role, each
 
 from acceptance.qualification.chances import Role
 from acceptance.qualification.scenarios import correlated

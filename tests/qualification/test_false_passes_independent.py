@@ -1,6 +1,6 @@
 """False passes and false fails on independent rows, nearly all by enumeration."""
 
-from qualification.promise import assert_its_role, each
+from promise import assert_its_role, each
 
 from acceptance.qualification.chances import Role
 from acceptance.qualification.scenarios import baselines, independent, scores, sequential

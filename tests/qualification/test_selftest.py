@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 import acceptance
-from acceptance import methods, rule
 from acceptance.cli import commands
+from acceptance.kinds import mix, prevalence, proportion, rate, rule
 from acceptance.qualification import cases, selftest
 from acceptance.qualification.measuring import measure
 from acceptance.qualification.scenarios import independent
-from acceptance.stats import comparison, ranking
+from acceptance.stats import auc, comparison
 from acceptance.stats.bounds import Bounds
 from acceptance.verdict import Verdict
 
@@ -53,7 +53,7 @@ def test_a_sound_installation_passes_and_the_record_names_its_versions(tmp_path)
 
 @pytest.mark.usefixtures("few_scenarios")
 def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypatch):
-    narrow(monkeypatch, methods, "clopper_pearson", 0.99)
+    narrow(monkeypatch, proportion, "clopper_pearson", 0.99)
     done, page, record = run(tmp_path)
     assert (done.exit_code, record["passed"]) == (1, False)
     assert not any(all(one["ok"] for one in record[part]) for part in ("references", "cases", "measurements"))
@@ -65,17 +65,17 @@ def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypa
 @pytest.mark.parametrize(
     ("module", "name", "case"),
     [
-        (methods, "garwood", "16 events"),
-        (methods, "worst_cluster", "a miss in every track"),
-        (methods, "burst_bound", "the same in bursts"),
-        (methods, "gamma_bounds", "a mix"),
-        (methods, "sequential_proportion", "a sequential test"),
-        (methods, "sequential_rate", "a sequential test of a rate"),
+        (rate, "garwood", "16 events"),
+        (proportion, "worst_cluster", "a miss in every track"),
+        (rate, "burst_bound", "the same in bursts"),
+        (mix, "gamma_bounds", "a mix"),
+        (proportion, "sequential_proportion", "a sequential test"),
+        (rate, "sequential_rate", "a sequential test of a rate"),
         (comparison, "_square_and_add", "4 newly missed"),
         (comparison, "ratio", "a ratio of miss rates"),
         (comparison, "rate_ratio", "a ratio of rates"),
-        (ranking, "auc_bounds", "six perfectly ranked"),
-        (ranking, "precision_bounds", "precision"),
+        (auc, "auc_bounds", "six perfectly ranked"),
+        (prevalence, "precision_bounds", "precision"),
     ],
 )
 def test_damage_of_one_in_a_thousand_to_any_bound_is_noticed(monkeypatch, module, name, case):
@@ -97,7 +97,7 @@ def test_a_rule_that_passes_everything_fails_in_python_too(monkeypatch):
 @pytest.mark.parametrize("factor", [math.nan, math.inf, "text"])
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_bound_that_raises_or_is_no_number_still_leaves_a_record(tmp_path, monkeypatch, factor):
-    narrow(monkeypatch, methods, "clopper_pearson", factor)
+    narrow(monkeypatch, proportion, "clopper_pearson", factor)
     done, page, record = run(tmp_path)
     assert (done.exit_code, record["passed"]) == (1, False)
     assert "SELF-TEST FAILED" in page

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acceptance.errors import InputError
-from acceptance.spec.expressions import parse_expression
-from acceptance.spec.tree import Call, Column, walk
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Call, Column, walk
 
 ALLOWED = {
     *[
@@ -198,3 +198,15 @@ def test_any_run_of_words_is_refused_or_holds_only_allowed_operations(words):
         assert {
             part.op for part in walk(parse_expression(" ".join(words))) if isinstance(part, Call)
         } <= ALLOWED
+
+
+def test_the_parser_is_not_subclassed_since_its_compiled_build_forbids_that():
+    from sqlglot.parser import Parser
+
+    parse_expression("a > 1")
+    assert not [each for each in Parser.__subclasses__() if each.__module__.startswith("acceptance")]
+
+
+@pytest.mark.parametrize("name", ["case", "if", "any", "date", "$x", "connect_by_root"])
+def test_a_column_may_have_a_name_that_means_something_in_sql(name):
+    assert parse_expression(f"abs({name}) > 1") == parse_expression(f"abs(`{name}`) > 1")

@@ -4,15 +4,19 @@ from pathlib import Path
 import pytest
 from requirement_files import claim_with, file_with, read, refusal
 
+from acceptance.checking.loading import load
 from acceptance.errors import InputError
-from acceptance.spec.loading import load
+from acceptance.kinds.dispatch import rule_of
 
 FORMAT_1 = Path(__file__).with_name("format-1.yaml")
 
 
 def test_a_file_of_format_1_still_opens_and_means_the_same():
     spec = load(FORMAT_1)
-    rules = {c.requirement.id: (c.side.name, c.rule.limit, c.rule.risk, c.rule.method) for c in spec.claims}
+    rules = {
+        c.stated.id: (c.side.name, rule_of(c).limit, rule_of(c).risk, rule_of(c).method)
+        for c in spec.requirements
+    }
     assert rules == {
         "A": ("objects", 0.01, 0.01, "auto"),
         "B": ("drives", 2, 0.05, "auto"),
@@ -25,8 +29,8 @@ def test_a_file_of_format_1_still_opens_and_means_the_same():
         "I": ("tracked", 0.001, 0.05, "rule_of_three"),
         "J": ("objects", 0, 0.05, "observed"),
     }
-    assert (spec.claims[1].rule.burst, spec.claims[1].rule.at_least) == (2, 50_000)
-    assert spec.claims[7].paired
+    assert (rule_of(spec.requirements[1]).burst, rule_of(spec.requirements[1]).at_least) == (2, 50_000)
+    assert spec.requirements[7].paired
     assert spec.file.data["previous"].path == ("previous.csv",)
     assert spec.file.waivers[0].expires == date(2027, 6, 30)
 
@@ -39,7 +43,7 @@ def test_a_later_format_is_refused_with_that_reason_alone():
 def test_scalars_mean_what_they_say():
     values = ["NO", "off", "1.10", "1.1", "010", "1e-3", "12:30", "null", "2024-03-01"]
     claim = claim_with(f"conditions: {{v: [{', '.join(values)}]}}", "id: 1.10")
-    assert (claim.requirement.id, claim.side.data.condition("V").declared) == ("1.10", tuple(values))
+    assert (claim.stated.id, claim.side.data.condition("V").declared) == ("1.10", tuple(values))
 
 
 def test_all_of_a_files_errors_come_at_once_each_with_its_line():

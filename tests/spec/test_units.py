@@ -1,7 +1,7 @@
 import pytest
 
 from acceptance.errors import InputError
-from acceptance.spec.moments import Moment, parse_moment
+from acceptance.spec.expressions.moments import Moment, parse_moment
 from acceptance.spec.units import Quantity, conversion, parse_confidence, parse_number, parse_quantity
 
 

@@ -1,19 +1,18 @@
 """The bounds for correlated rows and for `mix`, against their formulas."""
 
-from dataclasses import replace
 from itertools import product
 
+import formulas
 import numpy as np
 import pytest
+from formulas import bounds, of_drives, of_strata, of_tracks, rule
 from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
-from stats import formulas
-from stats.formulas import bounds, of_drives, of_strata, of_tracks, rule
 
 from acceptance.stats.clusters import effective_trials
 from acceptance.stats.dispersion import dispersion
-from acceptance.stats.tally import ClusterSums, Tally
+from acceptance.stats.tallies import ClusterSums
 
 TRACKS = st.lists(st.integers(1, 400).flatmap(lambda m: st.tuples(st.integers(0, m), st.just(m))), min_size=1)
 DRIVES = st.lists(st.tuples(st.integers(0, 40), st.floats(0.5, 500)), min_size=1)
@@ -45,8 +44,8 @@ def test_equal_tracks_that_fail_as_a_whole_count_as_one_trial_each(k, n, length)
 @pytest.mark.parametrize("k", [0, 3])
 def test_a_recall_next_to_one_keeps_the_digits_of_its_miss_rate(k):
     n = 1e10
-    sums = ClusterSums(*(np.array([value]) for value in (n - k, n - k, n, 1.0)))
-    lower, _ = bounds(rule("recall >= 99%"), replace(Tally.of(n - k, n), spread=sums))
+    sums = ClusterSums(*(np.array([value]) for value in (n - k, n, n, n - k, n - k, n, 1.0)))
+    lower, _ = bounds(rule("recall >= 99%"), sums)
     assert 1 - lower == pytest.approx(formulas.garwood(k, n, 0.05)[1], rel=1e-5, abs=0)
 
 
@@ -60,12 +59,12 @@ def test_clusters_that_weigh_the_same_have_no_floor_from_rows():
 def test_two_clean_tracks_are_worth_two_trials():
     for failures_are_events, events in ((True, 0), (False, 1500)):
         tally = of_tracks([(events, 1500)] * 2)
-        assert effective_trials(failures_are_events, tally.events, tally.size, tally.spread) == close([2])
+        assert effective_trials(failures_are_events, tally.events, tally.size, tally) == close([2])
 
 
 def test_tracks_are_never_worth_more_trials_than_they_have_rows():
     tally = of_tracks([(1, 2)] * 50)
-    assert effective_trials(True, tally.events, tally.size, tally.spread) == [100]
+    assert effective_trials(True, tally.events, tally.size, tally) == [100]
 
 
 @given(DRIVES, st.integers(1, 12), CONFIDENCES)
@@ -94,23 +93,23 @@ def test_a_mix_follows_its_formula_as_a_miss_rate_a_recall_and_a_rate(night):
         ("x >= 99%", (1 - total, 1 - upper, 1 - lower)),
         ("x <= 1 per 100 km", (100 * total, 100 * lower, 100 * upper)),
     ):
-        judge = rule(criterion)
+        judge = rule(criterion, mixed=True)
         assert (judge.judge(tally).estimate.item(), *bounds(judge, tally)) == close(expected)
 
 
 def test_a_mix_in_the_shares_that_were_tested_is_garwoods_bound():
     tally = of_strata([(0.75, 4, 3000), (0.25, 7, 1000)])
-    assert bounds(rule("x <= 1 per km"), tally) == close(formulas.garwood(11, 4000, 0.05))
+    assert bounds(rule("x <= 1 per km", mixed=True), tally) == close(formulas.garwood(11, 4000, 0.05))
 
 
 def test_a_mixed_proportion_stays_within_one():
-    judged = rule("x <= 50%").judge(of_strata([(0.5005, 2e9, 2e9), (0.5005, 2e9, 2e9)]))
+    judged = rule("x <= 50%", mixed=True).judge(of_strata([(0.5005, 2e9, 2e9), (0.5005, 2e9, 2e9)]))
     assert (judged.estimate, judged.bounds.lower, judged.bounds.upper) == (1, 1, 1)
 
 
 def test_a_well_tested_stratum_does_not_hide_what_a_thin_one_may_hold():
     """With no miss in 100 night trials, Fay and Feuer's own bound allows for 3.4 of them at 99%, not 4.6."""
-    _, upper = bounds(rule("x <= 5%", 0.99), of_strata([(0.5, 10**6, 10**8), (0.5, 0, 100)]))
+    _, upper = bounds(rule("x <= 5%", 0.99, mixed=True), of_strata([(0.5, 10**6, 10**8), (0.5, 0, 100)]))
     assert upper >= 0.5 * 0.01 + 0.5 * formulas.clopper_pearson(0, 100, 0.01)[1]
 
 
@@ -153,6 +152,6 @@ def test_the_dispersion_test_uses_the_exact_mean_and_variance_of_its_statistic()
 
 def test_a_tiny_miss_rate_keeps_its_digits():
     n = 1e14
-    sums = ClusterSums(*(np.array([value]) for value in (3.0, 3.0, n, 1.0)))
-    _, upper = bounds(rule("x <= 1%"), replace(Tally.of(3, n), spread=sums))
+    sums = ClusterSums(*(np.array([value]) for value in (3.0, n, n, 3.0, 3.0, n, 1.0)))
+    _, upper = bounds(rule("x <= 1%"), sums)
     assert upper == pytest.approx(formulas.garwood(3, n, 0.05)[1], rel=1e-7, abs=0)

@@ -2,11 +2,11 @@
 
 import math
 
+import formulas
 import pytest
+from formulas import bounds, of_pairs, of_two, rule, verdicts
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from stats import formulas
-from stats.formulas import bounds, of_pairs, of_two, rule, verdicts
 
 COUNTS = st.integers(1, 900).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 DIFFERENCE, RATIO = rule("x <= baseline + 0.5%"), rule("x <= 1.2 * baseline")

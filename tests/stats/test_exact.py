@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import special
 
+from acceptance.stats.bisection import first_float, first_whole
 from acceptance.stats.exact import clopper_pearson, garwood, rule_of_three
-from acceptance.stats.search import first_float, first_whole
 
 RELATIVE = 1e-9
 RISKS = (0.4, 0.05, 1e-4, 1e-9)
@@ -115,19 +115,19 @@ def test_no_trials_rule_nothing_out():
 
 
 def test_the_rule_of_three_is_three_only_at_a_risk_of_five_percent():
-    assert rule_of_three(risk=1 - 0.95) == 3
-    assert rule_of_three(risk=0.025) == pytest.approx(3.688879454)
-    assert rule_of_three(risk=0.0499) == pytest.approx(2.997734276)
+    assert rule_of_three(1, risk=1 - 0.95, per=1) == 3
+    assert rule_of_three(1, risk=0.025, per=1) == pytest.approx(3.688879454)
+    assert rule_of_three(1, risk=0.0499, per=1) == pytest.approx(2.997734276)
 
 
 def test_bisection_ends_on_the_very_first_value_that_holds():
     targets = np.array([5e-324, 1e-300, 0.1, 1e300])
-    assert (first_float(lambda x: x >= targets, np.zeros(4), np.full(4, np.inf)) == targets).all()
+    assert (first_float(lambda x, at: x >= targets[at], np.zeros(4), np.full(4, np.inf)) == targets).all()
     wholes = np.array([1.0, 2, 299, 2**52, 2**52 + 9])
-    found = first_whole(lambda n: n >= wholes, np.zeros(5), np.full(5, 2.0**52))
+    found = first_whole(lambda n, at: n >= wholes[at], np.zeros(5), np.full(5, 2.0**52))
     assert found.tolist() == [1, 2, 299, 2**52, 2**52]
 
 
 def test_bisection_on_whole_numbers_tries_nothing_else():
     for target in range(1, 12):
-        assert first_whole(lambda n, at=target: n >= at, np.zeros(1), np.full(1, 11.0)) == [target]
+        assert first_whole(lambda n, _, least=target: n >= least, np.zeros(1), np.full(1, 11.0)) == [target]

@@ -4,16 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from acceptance.errors import listing
-from acceptance.formats import numbers
+from acceptance.formats.check.slices import slice_name
+from acceptance.formats.common import numbers
 from acceptance.formats.plans import words
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.plans.words import Words
-from acceptance.formats.slices import slice_name
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
 from acceptance.planning.model import Model
 from acceptance.planning.natural import Bottleneck
 from acceptance.planning.pools import Source
+from acceptance.words import listing
 
 _MOST_CHARTED = 40  # requirements
 _NAMED = 3  # sources in the headline
@@ -72,18 +72,18 @@ def _chances(plan: CampaignPlan) -> Iterator[str]:
 
 
 def _gaps(plan: CampaignPlan) -> Iterator[str]:
-    if smallest := [r.claim.requirement.id for r in plan.requirements if r.is_smallest]:
+    if smallest := [r.requirement.id for r in plan.requirements if r.is_smallest]:
         said = f"With no 'expect' and no results, the plan for {listing(smallest)} is the smallest test."
         if plan.smallest_power is not None:
             chance = words.chance(plan.smallest_power)
             said += f" A system twice as good as the limits passes all of it {chance} of the time."
         yield f"{said} State 'expect', or run a pilot, for a plan with a fair chance."
     for found in plan.requirements:
-        name = found.claim.requirement.id
+        name = found.requirement.id
         if not found.slices:
             yield f"{name} has no slice to judge, so it cannot pass."
         spent = [s.slice for s in found.slices if s.to_collect == 0 and s.power_given_results == 0]
-        if spent and found.claim.rule.method != "sequential":
+        if spent and found.requirement.stated.method != "sequential":
             yield (
                 f"{name} has its planned size and does not pass for {_which(spent)}. Adding to it would void "
                 "the confidence: improve the system, or run a fresh test."
@@ -146,16 +146,16 @@ def _rare(found: Bottleneck) -> str:
 
 
 def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -> Section:
-    claim = found.claim
-    say = Words(Model(claim.rule), clusters=found.unit == "clusters")
+    requirement = found.requirement
+    say = Words(Model(found.rule), clusters=found.unit == "clusters")
     basis = {
         "stated": " The expected value is the stated one.",
         "results": " Expected values are from the results.",
     }
     level = "Judged as observed"
-    if claim.rule.method != "observed":
-        level = f"Bounds are {numbers.confidence(claim.rule.confidence, claim.rule.sides)}"
-    parts: list[str | Table] = [*filter(None, [claim.requirement.title])]
+    if requirement.stated.method != "observed":
+        level = f"Bounds are {numbers.confidence(requirement.confidence, found.rule.sides)}"
+    parts: list[str | Table] = [*filter(None, [requirement.stated.title])]
     parts += [f"{level}. Sizes are in {say.unit}.{basis.get(found.basis, '')}"]
     parts += [_slices(found, say)] if found.slices else []
     if found.mean_size is not None:
@@ -166,7 +166,7 @@ def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -
 
         return of_requirement(found, say, plan.slice_power) if charted else []
 
-    return Section(f"{claim.requirement.id}: {claim.criterion.text}", parts, figures, found.notes)
+    return Section(f"{requirement.id}: {requirement.criterion.text}", parts, figures, found.notes)
 
 
 def _slices(found: RequirementPlan, say: Words) -> Table:

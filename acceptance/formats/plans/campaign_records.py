@@ -27,13 +27,13 @@ def campaign_rows(plan: CampaignPlan) -> list[Record]:
     """Each condition is a column; one whose name is taken gets `slice.` before it."""
     names = dict.fromkeys(name for r in plan.requirements for found in r.slices[:1] for name in found.slice)
     rows = []
-    for requirement in plan.requirements:
+    for planned in plan.requirements:
         first = {
-            "requirement": requirement.claim.requirement.id,
-            "criterion": requirement.claim.criterion.text,
+            "requirement": planned.requirement.id,
+            "criterion": planned.requirement.criterion.text,
         }
-        for found in requirement.slices:
-            rest = {"unit": requirement.unit} | _numbers(requirement, found)
+        for found in planned.slices:
+            rest = {"unit": planned.unit} | _numbers(planned, found)
             taken = first.keys() | rest.keys() | {"events_needed"}
             values = {f"slice.{name}" if name in taken else name: found.slice.get(name) for name in names}
             rows.append(first | values | rest)
@@ -41,12 +41,12 @@ def campaign_rows(plan: CampaignPlan) -> list[Record]:
 
 
 def _requirement(plan: RequirementPlan) -> Record:
-    claim = plan.claim
+    requirement = plan.requirement
     return {
-        "id": claim.requirement.id,
-        "criterion": claim.criterion.text,
-        "confidence": claim.rule.confidence,
-        "sides": claim.rule.sides,
+        "id": requirement.id,
+        "criterion": requirement.criterion.text,
+        "confidence": requirement.confidence,
+        "sides": requirement.sides_of_risk,
         "unit": plan.unit,
         "expect_from": None if plan.basis == "none" else plan.basis,
         "power": plan.power if all(found.power is not None for found in plan.slices) else None,

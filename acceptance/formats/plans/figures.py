@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from acceptance.formats.charts import Axis, LimitLine, Marker, Point, Region, Series, chart
+from acceptance.formats.common.charts import Axis, LimitLine, Marker, Point, Region, Series, chart
 from acceptance.formats.plans import words
 from acceptance.formats.plans.words import Words
-from acceptance.planning import curves
+from acceptance.planning import power_curves
 from acceptance.planning.criterion import CriterionPlan, Sequential
 from acceptance.planning.sequential import Lines
 
@@ -40,7 +40,7 @@ def of_fixed_test(plan: CriterionPlan) -> list[Figure]:
 
 def of_requirement(found: "RequirementPlan", say: Words, wanted: float) -> list[Figure]:
     """For the slice that needs most."""
-    from acceptance.formats.slices import slice_name
+    from acceptance.formats.check.slices import slice_name
     from acceptance.planning.outlook import TwoCounts
 
     sizes = [own.planned or 0.0 for own in found.slices]
@@ -51,12 +51,12 @@ def of_requirement(found: "RequirementPlan", say: Words, wanted: float) -> list[
     if isinstance(outlook, TwoCounts):
         if outlook.basis == "none":
             return []
-        curve = curves.contrast_by_size(outlook.contrast.take(at), size)
+        curve = power_curves.contrast_by_size(outlook.contrast.take(at), size)
         return [_sawtooth(say, [Series(f"{name}as expected", curve)], size, wanted)]
     say = replace(say, model=outlook.model.take(at))
     stated = outlook.basis != "none"
     rate = float(outlook.rates[at[0]]) if stated else say.model.limit / 2
-    label = f"{name}true {say.metric} {say.value(say.model.value(rate))}"
+    label = f"{name}true {say.metric} {say.value(say.model.rule.value_at(rate))}"
     return [
         by_value(say, {f"{name}{say.size(size)}": size}, rate),
         by_size(say, {label: rate}, [size], size * (1.6 if stated else 10), wanted if stated else None),
@@ -66,10 +66,12 @@ def of_requirement(found: "RequirementPlan", say: Words, wanted: float) -> list[
 def by_value(say: Words, tests: dict[str, float], rate: float) -> Figure:
     """`tests` are sizes by their labels. The first one's chance at `rate` is marked."""
     model, size = say.model, next(iter(tests.values()))
-    rates = curves.rates_around(model, size, rate)
-    series = [Series(label, curves.operating_characteristic(model, n, rates)) for label, n in tests.items()]
+    rates = power_curves.rates_around(model, size, rate)
+    series = [
+        Series(label, power_curves.operating_characteristic(model, n, rates)) for label, n in tests.items()
+    ]
     chance = float(model.power(size, rate)[0])
-    marker = Marker("", model.value(rate), chance)
+    marker = Marker("", model.rule.value_at(rate), chance)
     series[0] = _dotted(series[0], f"{words.chance(chance)} at {say.number(marker.x)}")
     return _BY_VALUE, chart(_BY_VALUE, _values(say), _CHANCE, series, limits=[_limit(say)], markers=[marker])
 
@@ -78,7 +80,7 @@ def by_size(
     say: Words, rates: dict[str, float], marked: list[float], end: float, wanted: float | None
 ) -> Figure:
     """`rates` are true ones by their labels. The first one's chance at the first of `marked` is marked."""
-    found = curves.chances_by_size(say.model, list(rates.values()), end, marked)
+    found = power_curves.chances_by_size(say.model, list(rates.values()), end, marked)
     series = [Series(label, curve) for label, curve in zip(rates, found, strict=True)]
     return _sawtooth(say, series, marked[0], wanted)
 
@@ -92,11 +94,11 @@ def _sawtooth(say: Words, series: list[Series], size: float, wanted: float | Non
 
 def of_sequential_test(plan: CriterionPlan, found: Sequential) -> list[Figure]:
     model, size, say = plan.model, plan.test.size, Words(plan.model)
-    rates = curves.rates_around(
+    rates = power_curves.rates_around(
         model, size, found.systems[0].rate, points=41 if found.lines.passes.size < 1000 else 15
     )
-    chances, sizes = curves.sequential_curves(found.lines, rates)
-    fixed = curves.operating_characteristic(model, size, rates)
+    chances, sizes = power_curves.sequential_curves(found.lines, rates)
+    fixed = power_curves.operating_characteristic(model, size, rates)
     both = [Series("sequential", chances), Series("fixed", fixed)]
     effort = [Series("sequential, on average", sizes), Series("fixed", [(x, size) for x, _ in fixed])]
     top = Axis(say.unit, 0, 1.1 * max(size, *(y for _, y in sizes)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acceptance.formats import numbers
+from acceptance.formats.common import numbers
 from acceptance.formats.plans import words
 from acceptance.formats.plans.sheet import Section, Table
 from acceptance.formats.plans.words import Words

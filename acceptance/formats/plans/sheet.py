@@ -55,7 +55,7 @@ class Sheet:
 def sheet_text(sheet: Sheet, *, every_row: bool = False, plain: bool = False) -> str:
     from rich.console import RenderableType
 
-    from acceptance.formats import console
+    from acceptance.formats.common import console
 
     def of_table(table: Table) -> Iterator[RenderableType]:
         rows = table.first(table.length if every_row else _TERMINAL_ROWS)
@@ -80,7 +80,7 @@ def sheet_text(sheet: Sheet, *, every_row: bool = False, plain: bool = False) ->
 
 def sheet_html(sheet: Sheet, *, notebook: bool = False) -> str:
     """One offline page, or a fragment for a notebook."""
-    from acceptance.formats.pages import render_page
+    from acceptance.formats.common.pages import render_page
 
     if notebook:
         return render_page("plan/notebook.html", sheet=sheet, most=_TERMINAL_ROWS)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from acceptance.formats import numbers
-from acceptance.formats.text import plural
+from acceptance.formats.common import numbers
 from acceptance.planning.model import Model
+from acceptance.words import plural
 
 
 def size(value: float | None) -> str:

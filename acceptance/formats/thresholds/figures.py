@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from acceptance.formats import curves
-from acceptance.formats.charts import Axis, LimitLine, Point, Region, Series, chart
-from acceptance.formats.curves import Figure, written
+from acceptance.formats.check import curve_charts
+from acceptance.formats.check.curve_charts import Figure, written
+from acceptance.formats.common.charts import Axis, LimitLine, Point, Region, Series, chart
 from acceptance.thresholds.result import ScoredData, Thresholds
 
 
 def figures(found: Thresholds, data: ScoredData) -> list[Figure]:
     own = data.curves
-    return [*_errors(found, data), *curves.figures(own, [own.overall], own.allowed)]
+    return [*_errors(found, data), *curve_charts.figures(own, [own.overall], own.allowed)]
 
 
 def _errors(found: Thresholds, data: ScoredData) -> Iterator[Figure]:
@@ -23,8 +23,10 @@ def _errors(found: Thresholds, data: ScoredData) -> Iterator[Figure]:
         points = [(t, misses / overall.positives) for t, (misses, _) in counts.items()]
         yield _against_threshold(found, data, "miss_rate", "miss rate", points)
     if overall.exposure:
-        points = [(t, curves.false_alarm_rate(own, overall, fp) or 0) for t, (_, fp) in counts.items()]
-        yield _against_threshold(found, data, "false_alarms", f"false alarms {curves.per_words(own)}", points)
+        points = [(t, curve_charts.false_alarm_rate(own, overall, fp) or 0) for t, (_, fp) in counts.items()]
+        yield _against_threshold(
+            found, data, "false_alarms", f"false alarms {curve_charts.per_words(own)}", points
+        )
     elif overall.negatives:
         points = [(t, fp / overall.negatives) for t, (_, fp) in counts.items()]
         yield _against_threshold(found, data, "false_positive_rate", "false positive rate", points)

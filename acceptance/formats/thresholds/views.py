@@ -1,6 +1,6 @@
 """The outputs of `threshold`."""
 
-from acceptance.formats.json import dumps
+from acceptance.formats.common.json import dumps
 from acceptance.formats.plans.sheet import sheet_html, sheet_text
 from acceptance.formats.thresholds.words import sheet
 from acceptance.thresholds.result import Thresholds
@@ -16,7 +16,7 @@ def thresholds_text(found: Thresholds, *, plain: bool = False) -> str:
 
 def thresholds_html(found: Thresholds, *, notebook: bool = False) -> str:
     """One offline page, or a fragment for a notebook."""
-    from acceptance.formats.pages import render_page
+    from acceptance.formats.common.pages import render_page
 
     if notebook:
         return sheet_html(sheet(found), notebook=True)

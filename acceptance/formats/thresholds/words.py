@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from acceptance.errors import listing
-from acceptance.formats import curves, numbers
-from acceptance.formats.curves import written
+from acceptance.formats.check import curve_charts
+from acceptance.formats.check.curve_charts import written
+from acceptance.formats.check.slices import Reading, slice_name
+from acceptance.formats.check.steps import NO_SLICE, next_step
+from acceptance.formats.common import numbers
 from acceptance.formats.plans.sheet import Section, Sheet, Table
-from acceptance.formats.slices import Reading, slice_name
-from acceptance.formats.steps import NO_SLICE, next_step
 from acceptance.formats.thresholds.figures import figures
 from acceptance.thresholds.result import Counts, Obstacle, ScoredData, Thresholds, Window, WindowEnd
 from acceptance.verdict import Verdict
+from acceptance.words import listing
 
 _MOST = 5  # obstacles that get a sentence each
 
@@ -168,7 +169,7 @@ def _by_threshold(found: Thresholds, data: ScoredData) -> Section:
     if data.curves.overall.negatives:
         cells["false positive rate"] = lambda row: share(row.false_positive_rate)
     if data.curves.overall.exposure:
-        cells[curves.per_words(data.curves)] = lambda row: numbers.nearest(row.false_alarm_rate)
+        cells[curve_charts.per_words(data.curves)] = lambda row: numbers.nearest(row.false_alarm_rate)
     rows = [[cell(row) for cell in cells.values()] for row in data.table]
     marked = next((n for n, row in enumerate(data.table) if row.threshold == found.recommended), None)
     title = f"By threshold, over all rows of {data.name}"

@@ -1,12 +1,12 @@
 """A release against its baseline, with every outcome enumerated."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy import special
 
+from acceptance.kinds.rule import Rule
 from acceptance.qualification.chances import (
     Chances,
     Experiment,
@@ -18,9 +18,8 @@ from acceptance.qualification.chances import (
     rule,
     weighed,
 )
-from acceptance.rule import Rule
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tally import PairSums, Tally
+from acceptance.stats.tallies import Counts, Pairs, Releases
 
 # The size and the true value of the release, and of the baseline. Those from the fifth on are the hardest
 # on plain square-and-add.
@@ -88,10 +87,8 @@ def _both_ways(
         yield Scenario(label, f"{judge.criterion.metric}, {text}", judge, make(of_misses))
 
 
-def _tally(new: Floats, n: float, old: Floats, m: float, of_misses: bool = True) -> Tally:
-    return replace(
-        Tally.of(new if of_misses else n - new, n), other=Tally.of(old if of_misses else m - old, m)
-    )
+def _tally(new: Floats, n: float, old: Floats, m: float, of_misses: bool = True) -> Releases:
+    return Releases(Counts.of(new if of_misses else n - new, n), Counts.of(old if of_misses else m - old, m))
 
 
 def _unpaired(n: int, new: float, m: int, old: float, of_misses: bool = True) -> Experiment:
@@ -109,7 +106,7 @@ def _paired(n: int, new: float, old: float, both: float, of_misses: bool = True)
         matters = probabilities > 1e-9
         ours, theirs, shared, _ = cells[:, matters]
         tally = _tally(ours + shared, n, theirs + shared, n, of_misses)
-        return weighed(judge, replace(tally, pairs=PairSums(ours, theirs, shared)), probabilities[matters])
+        return weighed(judge, Pairs(tally.first, tally.second, ours, theirs, shared), probabilities[matters])
 
     return experiment
 

@@ -19,7 +19,7 @@ from acceptance.qualification.populations import (
 )
 from acceptance.qualification.scenarios.independent import trials
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Tally
 
 _ONE_PERCENT = "miss_rate <= 1%"
 UNEVEN = ((0.25, 0.9), (7.75, 0.1))  # a tenth of the drives has three quarters of the events

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from acceptance.qualification.chances import Experiment, Role, Scenario, binomial, enumerated, poisson, rule
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Counts
 
 # Each size is the least at which some number of failures passes, which is where the chance peaks, or is
 # the one just before, at which a bound that is a little too narrow would show.
@@ -28,11 +28,11 @@ def scenarios() -> Iterator[Scenario]:
 
 
 def trials(size: int, chance: float) -> Experiment:
-    return enumerated(lambda events: Tally.of(events, size), partial(binomial, size, chance))
+    return enumerated(lambda events: Counts.of(events, size), partial(binomial, size, chance))
 
 
 def _exposure(km: float, mean: float) -> Experiment:
-    return enumerated(lambda events: Tally.of(events, km), partial(poisson, mean))
+    return enumerated(lambda events: Counts.of(events, km), partial(poisson, mean))
 
 
 def _proportions(name: str, method: str) -> Iterator[Scenario]:
@@ -97,4 +97,4 @@ def _f1() -> Iterator[Scenario]:
 
 def _matrix(positives: int, recall: float, negatives: int, alarms: float) -> Experiment:
     counts = partial(binomial, positives, recall), partial(binomial, negatives, alarms)
-    return enumerated(lambda tp, fp: Tally.of(tp, positives + fp), *counts)
+    return enumerated(lambda tp, fp: Counts.of(tp, positives + fp), *counts)

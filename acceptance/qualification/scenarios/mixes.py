@@ -48,11 +48,16 @@ def _independent(
     )
     misses = enumerated(tally_of, *(partial(binomial, n, p) for n, p in strata))
     events = enumerated(tally_of, *(partial(poisson, n * p) for n, p in strata))
-    yield Scenario("mix, proportion", f"{text} trials", rule(f"miss_rate <= {limit}"), misses, role)
-    yield Scenario("mix, rate", f"{text} km", rule(f"brakes <= {limit} per km"), events, role)
+    yield Scenario(
+        "mix, proportion", f"{text} trials", rule(f"miss_rate <= {limit}", mixed=True), misses, role
+    )
+    yield Scenario("mix, rate", f"{text} km", rule(f"brakes <= {limit} per km", mixed=True), events, role)
     if role is Role.AT_LIMIT:
         yield Scenario(
-            "mix, rate", f"a limit from below, {text} km", rule(f"brakes >= {limit} per km"), events
+            "mix, rate",
+            f"a limit from below, {text} km",
+            rule(f"brakes >= {limit} per km", mixed=True),
+            events,
         )
 
 
@@ -62,8 +67,12 @@ def _clustered(text: str, domain: Domain, n: int, burst: int | None, role: Role 
         lambda *runs: samples.of_domain(domain, samples.draw(domain.share, n, *runs), burst=burst)
     )
     if burst is None:
-        return Scenario("mix, clustered proportion", text, rule(f"miss_rate <= {limit}"), experiment, role)
-    return Scenario("mix, clustered rate", text, rule(f"brakes <= {limit} per km"), experiment, role)
+        return Scenario(
+            "mix, clustered proportion", text, rule(f"miss_rate <= {limit}", mixed=True), experiment, role
+        )
+    return Scenario(
+        "mix, clustered rate", text, rule(f"brakes <= {limit} per km", mixed=True), experiment, role
+    )
 
 
 def _tracks() -> Iterator[Scenario]:

@@ -1,7 +1,6 @@
 """The area under the ROC curve, and precision at another prevalence."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -12,7 +11,7 @@ from acceptance.qualification import samples
 from acceptance.qualification.chances import Experiment, Role, Scenario, binomial, enumerated, rule, simulated
 from acceptance.qualification.populations import tracks
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tally import RankSums, Tally
+from acceptance.stats.tallies import Classes, Counts, Ranks, Tally
 
 # Each class scores at one of two levels. The AUC, from the shares x of positives and y of negatives that
 # are at their worse level, is linear in each, so the true shares give the true AUC. These are far harder
@@ -50,8 +49,8 @@ def scenarios() -> Iterator[Scenario]:
 
 def _ranked(auc: Floats, positives: int, negatives: int) -> Tally:
     ones = np.ones(auc.shape)
-    ranks = RankSums(ones * positives, ones * negatives, ones * 0)
-    return replace(Tally.of(auc * positives * negatives, positives * negatives), ranks=ranks)
+    pairs = ones * positives * negatives
+    return Ranks(auc * positives * negatives, pairs, None, ones * positives, ones * negatives, ones * 0)
 
 
 def _at_levels(auc: _Auc, positives: int, negatives: int, low: Floats, high: Floats) -> Tally:
@@ -98,7 +97,7 @@ def _precision(prevalence: float, recall: float, alarms: float) -> float:
 
 def _detector(positives: int, recall: float, negatives: int, alarms: float) -> Experiment:
     counts = partial(binomial, positives, recall), partial(binomial, negatives, alarms)
-    return enumerated(lambda tp, fp: replace(Tally.of(tp, positives), other=Tally.of(fp, negatives)), *counts)
+    return enumerated(lambda tp, fp: Classes(Counts.of(tp, positives), Counts.of(fp, negatives)), *counts)
 
 
 def _prevalences() -> Iterator[Scenario]:
@@ -110,7 +109,7 @@ def _prevalences() -> Iterator[Scenario]:
 
     def draw(runs: int, generator: np.random.Generator) -> Tally:
         found, false = (samples.of_tracks(c, samples.draw(c.share, 1000, runs, generator)) for c in classes)
-        return replace(found, other=false)
+        return Classes(found, false)
 
     judge = rule(f"precision >= {_precision(0.01, 0.9, 0.01)}", prevalence=0.01)
     yield Scenario("prevalence", "at 0.01, 1,000 tracks of each class", judge, simulated(draw))

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from acceptance.kinds.rule import Judgement, Rule
 from acceptance.qualification.chances import (
     Chances,
     Count,
@@ -15,10 +16,9 @@ from acceptance.qualification.chances import (
     poisson,
     rule,
 )
-from acceptance.rule import Judgement, Rule
+from acceptance.stats.bisection import first_whole, for_all
 from acceptance.stats.bounds import Floats, Mask
-from acceptance.stats.search import first_whole
-from acceptance.stats.tally import Tally
+from acceptance.stats.tallies import Counts
 
 _Growth = Callable[[float], Count]  # the failures that some more trials or kilometres bring
 
@@ -78,8 +78,10 @@ def every_look(growth: _Growth, most: int) -> Experiment:
             judged = _judged(judge, counts, sizes)
             return judged.passed if for_few == few_is_good else judged.failed
 
-        few_from = first_whole(lambda sizes: verdict(sizes, for_few=True), least, beyond)
-        many_until = first_whole(lambda sizes: ~verdict(sizes, for_few=False), least, beyond) - 1
+        few_from = first_whole(for_all(lambda sizes: verdict(sizes, for_few=True), beyond), least, beyond)
+        many_until = (
+            first_whole(for_all(lambda sizes: ~verdict(sizes, for_few=False), beyond), least, beyond) - 1
+        )
         few = _crossing(growth, few_from[few_from <= most], len(counts), lambda k: slice(k + 1))
         many = _crossing(
             growth, many_until[: np.searchsorted(many_until, most) + 1], len(counts), lambda k: slice(k, None)
@@ -91,7 +93,7 @@ def every_look(growth: _Growth, most: int) -> Experiment:
 
 def _judged(judge: Rule, counts: Floats, sizes: Floats) -> Judgement:
     as_counted = judge.events_are_failures or judge.criterion.is_rate
-    return judge.judge(Tally(counts if as_counted else sizes - counts, sizes))
+    return judge.judge(Counts(counts if as_counted else sizes - counts, sizes))
 
 
 def _crossing(growth: _Growth, sizes: Floats, states: int, stopping: Callable[[int], slice]) -> float:

@@ -1,0 +1,1 @@
+"""From a requirement file and its data to a result."""

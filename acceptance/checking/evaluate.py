@@ -1,0 +1,62 @@
+"""From a requirement file and its data to a result."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from acceptance.checking.data_set_results import data_set_results
+from acceptance.checking.planned_counts import planned_counts
+from acceptance.checking.recorded_curves import WantedCurves, plan_recorded_curves, recorded_curves
+from acceptance.checking.requirement_results import requirement_result, with_failing_rows
+from acceptance.checking.waivers import apply_waivers
+from acceptance.counting.evidence import read_evidence
+from acceptance.counting.failing_rows import all_failing_rows
+from acceptance.results.provenance import provenance
+from acceptance.results.records import FailingRow, Result, blocking_verdict
+from acceptance.spec.loaded import Spec
+from acceptance.tables.run import Run
+from acceptance.verdict import Verdict, worst
+
+OnFailures = Callable[[Iterator[tuple[str, FailingRow]]], object]
+
+
+def evaluate(
+    spec: Spec,
+    run: Run,
+    *,
+    only: Sequence[str] = (),
+    labels: Mapping[str, str] | None = None,
+    on_failures: OnFailures | None = None,
+    curves: WantedCurves = None,
+) -> Result:
+    """`on_failures` is handed every failing row, with its requirement's id, while the data are still open."""
+    requirements = spec.chosen(only)
+    with planned_counts(spec, requirements, run) as (session, plans):
+        traced = plan_recorded_curves(session, requirements, curves)
+        evidence = read_evidence(session, plans)
+        counters = list(evidence.counters.values())
+        failing = [counter.failing() for counter in counters]
+        results = [
+            requirement_result(c.requirement, c, rows, evidence)
+            for c, rows in zip(counters, failing, strict=True)
+        ]
+        results = with_failing_rows(results, failing)
+        data = [
+            each.model_copy(update=recorded_curves(evidence, each.name, curves))
+            if each.name in traced
+            else each
+            for each in data_set_results(spec.file, evidence)
+        ]
+        if on_failures:
+            on_failures(all_failing_rows(failing))
+    not_checked = [each.id for each in spec.requirements if each.id not in evidence.counters]
+    results, waivers = apply_waivers(spec.file.waivers, results, not_checked)
+    return Result(
+        verdict=worst(result.verdict for result in results),
+        gate="open" if blocking_verdict(results) is Verdict.PASS else "closed",
+        title=spec.file.title,
+        partial=bool(not_checked),
+        not_checked=not_checked,
+        requirements=results,
+        data=data,
+        waivers=waivers,
+        provenance=provenance(spec, run.engine, labels or {}),
+    )

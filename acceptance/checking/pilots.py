@@ -1,0 +1,112 @@
+"""Gathers the results that are in hand, if there are any, for the plan of a requirement file."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from acceptance.checking.planned_counts import planned_counts
+from acceptance.counting.counter import RequirementCounter
+from acceptance.counting.evidence import read_evidence
+from acceptance.errors import InputError
+from acceptance.kinds.dispatch import rule_of
+from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign, refuse_unplannable
+from acceptance.spec.loaded import Spec
+from acceptance.spec.resolution import ResolvedRequirement, Side
+from acceptance.spec.slices import undeclared_conditions
+from acceptance.tables.files import find
+from acceptance.tables.run import Run
+from acceptance.words import listing, suggestion
+
+
+def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> CampaignPlan:
+    requirements = spec.chosen(only)
+    refuse_unplannable(spec, requirements)
+    used = dict.fromkeys(
+        name for requirement in requirements for side in requirement.sides for name in _names(side)
+    )
+    missing = {name: _missing(spec, name) for name in used if name not in run.data}
+    # Of a list of paths, some may be there already.
+    begun = {name: files for name, paths in missing.items() if paths and (files := _present(spec, name))}
+    absent = {name for name, paths in missing.items() if paths is not None and name not in begun}
+    _refuse_bare_columns(
+        spec, [requirement for requirement in requirements if requirement.side.name in absent]
+    )
+    pilots = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
+    notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
+    plan = plan_campaign(spec, pilots, power)
+    return replace(plan, notes=[*notes, *plan.notes])
+
+
+def _refuse_bare_columns(spec: Spec, requirements: list[ResolvedRequirement]) -> None:
+    """Where there are results, reading them says the same, and lists the column's values."""
+    for requirement in requirements:
+        for name in undeclared_conditions(requirement):
+            hint = suggestion(name, requirement.side.data.conditions)
+            said = f"per: '{name}' is not under 'conditions' of '{requirement.side.name}'. {hint}"
+            spec.document.report((*requirement.where, "per"), f"{requirement.id}: {said}")
+    spec.document.raise_problems()
+
+
+def _names(side: Side) -> list[str]:
+    return [side.name, side.exposure_name] if side.exposure_name else [side.name]
+
+
+def _missing(spec: Spec, name: str) -> list[str] | None:
+    """The paths that hold nothing yet: an empty list if it names none, and None if all is there."""
+    data = spec.file.data[name]
+    if data.boxes:
+        from acceptance.tables.boxes.files import find as find_boxes
+
+        keys = ("truth", "detections")
+        found = {getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder) for key in keys}
+        return [path for path, files in found.items() if not any(file.exists() for file in files)] or None
+    return [path for path in data.path if not _files(spec, path)] or None if data.path else []
+
+
+def _present(spec: Spec, name: str) -> list[Path]:
+    return [file for path in spec.file.data[name].path or () for file in _files(spec, path)]
+
+
+def _files(spec: Spec, path: str) -> list[Path]:
+    """Nothing where there is no table yet, or only a file of no bytes."""
+    with suppress(InputError):
+        files = [file.path for file in find([path], spec.folder)]
+        return files if any(file.stat().st_size for file in files) else []
+    return []
+
+
+def _note(name: str, paths: list[str], begun: bool) -> str:
+    where = f"nothing is at {listing(paths)}" if paths else "it has no path"
+    return f"The data set '{name}' has {'only some of its' if begun else 'no'} results yet: {where}."
+
+
+def _pilots(spec: Spec, requirements: list[ResolvedRequirement], run: Run, absent: set[str]) -> list[Pilot]:
+    readable = [countable for each in requirements if (countable := _readable(each, absent))]
+    with planned_counts(spec, readable, run) as (session, plans):
+        counters = read_evidence(session, plans).counters
+        return [
+            _pilot(each, counters[each.id]) if each.id in counters else Pilot.without_results(each)
+            for each in requirements
+        ]
+
+
+def _pilot(requirement: ResolvedRequirement, counter: RequirementCounter) -> Pilot:
+    tally, is_baseline_alone = rule_of(requirement).count(counter), counter.requirement is not requirement
+    return Pilot(
+        requirement, counter.grid.slices(), tally, is_baseline_alone, int(counter.grid.undeclared().sum())
+    )
+
+
+def _readable(requirement: ResolvedRequirement, absent: set[str]) -> ResolvedRequirement | None:
+    """The requirement, if it has results.
+
+    If only its baseline has, that is compared with itself, unpaired.
+    """
+    ours, *theirs = (absent.isdisjoint(_names(side)) for side in requirement.sides)
+    if ours and all(theirs):
+        return requirement
+    baseline = requirement.baseline
+    if baseline is None or not all(theirs) or not all(map(baseline.data.condition, requirement.conditions)):
+        return None
+    return replace(requirement, side=replace(baseline, data=baseline.data.model_copy(update={"key": None})))

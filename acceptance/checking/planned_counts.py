@@ -1,0 +1,24 @@
+"""Starts a run: opens its session, and lets each requirement's kind say what it needs of the scans."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from acceptance.counting.count_plan import CountPlan, plan_count
+from acceptance.kinds.dispatch import rule_of
+from acceptance.spec.loaded import Spec
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.tables.run import Run
+from acceptance.tables.session import Session, open_session
+
+
+@contextmanager
+def planned_counts(
+    spec: Spec, requirements: Sequence[ResolvedRequirement], run: Run
+) -> Iterator[tuple[Session, list[CountPlan]]]:
+    """No rows have been read yet, so the caller may add to the session's plans."""
+    spec.refuse_unknown_data_sets(run.data)
+    with open_session(spec.data_sets, run) as session:
+        yield (
+            session,
+            [plan_count(session, each, spec.place(each), rule_of(each).measure) for each in requirements],
+        )

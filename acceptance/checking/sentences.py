@@ -1,0 +1,77 @@
+"""A requirement in plain words."""
+
+from acceptance.kinds.dispatch import rule_of
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.words import joined, percent, plain_number
+
+_RELATIONS = {"<=": "at most", "<": "below", ">=": "at least", ">": "above"}
+
+
+def sentence(requirement: ResolvedRequirement) -> str:
+    """Such as "With 95% confidence, the miss rate is at most 1% for each lighting."."""
+    stated, rule = requirement.stated, rule_of(requirement)
+    if rule.method == "observed":
+        opening = "As observed, with no confidence"
+    else:
+        opening = f"With {percent(rule.confidence)} confidence"
+        opening += " (two-sided)" * (rule.sides == 2) + " at every look" * (rule.method == "sequential")
+    parts = [
+        f"{opening}, {rule.subject} is {_RELATIONS[requirement.criterion.operator]} {_limit(requirement)}"
+    ]
+    if names := [requirement.side.data.condition_name(name) for name in stated.per]:
+        parts[0] += f" for each {'combination of ' * (len(names) > 1)}{joined(names)}"
+    if stated.where:
+        parts.append(f"where {stated.where}")
+    for exclusion in stated.exclusions:
+        parts.append("except " + " with ".join(f"{k} {' or '.join(v)}" for k, v in exclusion.values.items()))
+    return " ".join([", ".join(parts) + ".", *_counting(requirement)])
+
+
+def _limit(requirement: ResolvedRequirement) -> str:
+    criterion, baseline = requirement.criterion, f"that of '{requirement.stated.baseline}'"
+    if criterion.baseline == "ratio":
+        return baseline if criterion.limit == 1 else f"{plain_number(criterion.limit)} times {baseline}"
+    value = abs(criterion.limit) if criterion.baseline else criterion.limit
+    amount = rule_of(requirement).amount(value)
+    if not criterion.baseline:
+        return amount
+    margin = amount if criterion.per else amount.replace("%", " percentage points")
+    return f"{baseline} {'plus' if criterion.limit > 0 else 'less'} {margin}" if value else baseline
+
+
+def _counting(requirement: ResolvedRequirement) -> list[str]:
+    """What a trial is and how much it weighs, where that is not plain."""
+    stated, cluster = requirement.stated, " and ".join(requirement.side.data.cluster_columns)
+    found = []
+    if window := stated.window:
+        found.append(
+            f"Each run of {window.length} successive trials of one {cluster} is a window, failed if "
+            f"{window.failures}{' or more' * (window.failures < window.length)} of them are."
+        )
+    if stated.collapse:
+        how = "any of its {} is" if stated.collapse == "any" else "all of its {} are"
+        found.append(
+            f"Each {cluster} is one trial, failed if {how.format('windows' if window else 'trials')}."
+        )
+    if stated.weigh == "clusters":
+        found.append(f"Each {cluster} counts the same.")
+    for name, shares in (stated.mix or {}).items():
+        found.append(
+            f"It is re-weighted by {name} to {joined([f'{percent(s)} {v}' for v, s in shares.items()])}."
+        )
+    if stated.prevalence is not None:
+        found.append(f"It is judged where {percent(stated.prevalence)} of the cases are positive.")
+    if requirement.paired:
+        found.append(
+            f"The releases are compared in pairs, by {joined(list(requirement.side.data.key or ()))}."
+        )
+    if stated.at_least:
+        found.append(f"A slice needs at least {at_least_in_words(requirement)} to pass.")
+    return found
+
+
+def at_least_in_words(requirement: ResolvedRequirement) -> str | None:
+    """`at_least`, with what it counts."""
+    amount = requirement.stated.at_least
+    counted = "clusters" if requirement.side.data.cluster_columns else "trials"
+    return f"{plain_number(amount.amount)} {amount.unit or counted}" if amount else None

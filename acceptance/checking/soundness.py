@@ -1,0 +1,218 @@
+"""Finds what would make a requirement unsound or meaningless, before any data are read."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from acceptance.kinds.dispatch import kind_problems
+from acceptance.kinds.rule import Problems
+from acceptance.spec import limits
+from acceptance.spec.boxes import MATCH_COLUMNS
+from acceptance.spec.conditions import EMPTY, OUTSIDE, compact
+from acceptance.spec.data_sets import DataSet
+from acceptance.spec.document import Where
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column, Constant, columns
+from acceptance.spec.resolution import ResolvedRequirement, Side
+from acceptance.words import fold, listing, suggestion
+
+
+def problems(
+    requirement: ResolvedRequirement, data_sets: Mapping[str, DataSet]
+) -> Iterator[tuple[Where, str]]:
+    for side in requirement.sides:
+        yield from _of_data_set(requirement, side)
+    checks = (
+        _of_clusters(requirement),
+        kind_problems(requirement),
+        _of_true_negatives(requirement),
+        _of_outcomes(requirement),
+        _of_conditions(requirement, data_sets),
+        _of_mix(requirement),
+    )
+    yield from (((*requirement.where, key), message) for check in checks for key, message in check)
+
+
+def _of_data_set(requirement: ResolvedRequirement, side: Side) -> Iterator[tuple[Where, str]]:
+    data, at, stated = side.data, ("data", side.name), requirement.stated
+    bounded = stated.method != "observed"
+    if bounded and data.correlated_by is None:
+        yield (
+            at,
+            f"data set '{side.name}' needs 'correlated_by': the column whose rows fail together, such as a "
+            "track or drive id. If every row is independent, write  correlated_by: none",
+        )
+    if (
+        bounded
+        and requirement.criterion.is_rate
+        and data.cluster_columns
+        and not side.burst
+        and not requirement.baseline
+    ):
+        yield (
+            at,
+            f"data set '{side.name}' needs 'burst' for a rate over correlated rows: the most events that one "
+            "cause produces. No data can show how large an unseen burst is.",
+        )
+    key, most = (
+        ("burst", side.burst) if requirement.criterion.is_rate else ("largest_cluster", data.largest_cluster)
+    )
+    if bounded and data.correlated_by and not data.cluster_columns and (most or 1) > 1:
+        yield (
+            (*at, "correlated_by"),
+            f"data set '{side.name}': '{key}: {most}' says that events come together, and "
+            f"'correlated_by: none' that they do not. Name the column that they share, or remove '{key}'.",
+        )
+    if not requirement.criterion.built_in:
+        return
+    if score := data.score_column:
+        why = "the column that 'predicted' reads, so it could leave out the misses."
+        alias = data.condition(score.name)
+        for column in dict.fromkeys([score, *(columns(alias.reads(score.name)) if alias else ())]):
+            yield from _choosing_by(
+                column, requirement, side, why, "Move that test into 'predicted', or use 'fill'."
+            )
+    for column in (Column(name) for name in MATCH_COLUMNS if data.boxes and Column(name) != score):
+        why = "which comes from the matching, so it could leave out the misses or the false alarms."
+        yield from _choosing_by(
+            column, requirement, side, why, "Remove that test; the metric picks its own rows."
+        )
+
+
+def _choosing_by(
+    outcome: Column, requirement: ResolvedRequirement, side: Side, why: str, remedy: str
+) -> Iterator[tuple[Where, str]]:
+    data, stated, named = side.data, requirement.stated, f"'{outcome.name}', {why}"
+    aliases = {fold(name) for name, c in data.conditions.items() if outcome in columns(c.reads(name))}
+    for at, text in ((("data", side.name), data.where), (requirement.where, stated.where)):
+        if text and {c.key for c in columns(parse_expression(text))} & {outcome.key, *aliases}:
+            yield (*at, "where"), f"'where' reads {named} {remedy}"
+    if {fold(name) for e in stated.exclusions for name in e.values} & aliases:
+        yield (*requirement.where, "except"), f"'except' is on {named} Remove it."
+    if set(map(fold, stated.mix or ())) & aliases:
+        yield (*requirement.where, "mix"), f"'mix' is on {named} Remove it."
+
+
+def _of_clusters(requirement: ResolvedRequirement) -> Problems:
+    stated = requirement.stated
+    asked = {"collapse": stated.collapse, "window": stated.window, "weigh": stated.weigh != "rows"}
+    if stated.collapse and asked["weigh"]:
+        yield (
+            "collapse",
+            "'weigh' cannot go with 'collapse': collapsed clusters already count the same. Remove one "
+            "of them.",
+        )
+    for side in requirement.sides:
+        is_independent = not side.data.cluster_columns and (
+            side.data.correlated_by or stated.method == "observed"
+        )
+        for key in (key for key, is_asked in asked.items() if is_asked and is_independent):
+            yield key, f"'{key}' needs clusters. Name their column in 'correlated_by' of '{side.name}'."
+        if stated.window and not side.data.order:
+            yield (
+                "window",
+                f"'window' needs 'order' on '{side.name}': the column that orders a cluster's rows.",
+            )
+        if side.data.counts and requirement.criterion.built_in and (stated.window or requirement.paired):
+            yield (
+                "criterion",
+                f"windows and pairs need one row a trial, but '{side.name}' is a table of counts.",
+            )
+
+
+def _of_true_negatives(requirement: ResolvedRequirement) -> Problems:
+    criterion, metric = requirement.criterion, requirement.criterion.built_in
+    needs_them = metric and (metric.needs_true_negatives or requirement.stated.prevalence is not None)
+    for side in (side for side in requirement.sides if needs_them and not side.data.has_true_negatives):
+        source = "Boxes have none." if side.data.boxes else "Add 'tn' to 'counts', if there are any."
+        yield (
+            "criterion",
+            (
+                f"{criterion.metric} needs true negatives (tn) here, and '{side.name}' has none. {source} "
+                "Otherwise limit false_alarms per image or km."
+            ),
+        )
+
+
+def _of_outcomes(requirement: ResolvedRequirement) -> Problems:
+    """With a constant for `predicted`, say, no row could be a miss, and any system would pass."""
+    metric, data = requirement.criterion.built_in, requirement.side.data
+    if metric is None or not metric.events or not data.predicted:
+        return
+    actual, predicted = (parse_expression(text) if text else None for text in (data.actual, data.predicted))
+    possible = {"tp", "tn"} if actual == predicted else {"tp", "fn", "fp", "tn"}
+    for node, when_true in ((actual, {"tp", "fn"}), (predicted, {"tp", "fp"})):
+        if isinstance(node, Constant):
+            possible = possible & when_true if node.value else possible - when_true
+    failures = set(metric.events) if metric.low_is_good else set(metric.trials) - set(metric.events)
+    if not possible & failures and (not metric.trials or possible & set(metric.trials)):
+        yield (
+            "criterion",
+            f"with 'actual: {data.actual or 'the boxes'}' and 'predicted: {data.predicted}', no row "
+            f"could count against {requirement.criterion.metric}, so any system would pass. "
+            "Make each read its own column.",
+        )
+
+
+def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, DataSet]) -> Problems:
+    stated, own = requirement.stated, requirement.side.data
+    if len(set(map(fold, stated.per))) < len(stated.per):
+        yield "per", "'per' names a condition twice. Remove one."
+    for exclusion in stated.exclusions:
+        for name, values in exclusion.values.items():
+            if own.condition(name) is None and name not in stated.per:
+                yield "except", f"except: no condition '{name}'. {suggestion(name, own.conditions)}"
+            if fold(name) in map(fold, stated.mix or ()):
+                yield (
+                    "except",
+                    f"'{name}' is under both 'mix' and 'except'. Give {listing(values)} a share of 0%.",
+                )
+    declared = [condition.declared for name in stated.per if (condition := own.condition(name))]
+    if (count := math.prod(len(values) or 1 for values in declared)) > limits.SLICES:
+        yield (
+            "per",
+            f"'per' makes {count:,} slices, and the limit is {limits.SLICES:,}. Use fewer conditions.",
+        )
+    others = {side.exposure_name for side in requirement.sides} | {
+        None if requirement.paired else stated.baseline
+    }
+    for other in sorted(name for name in others if name):
+        for name in requirement.conditions:
+            ours, theirs = own.condition(name), data_sets[other].condition(name)
+            if ours and not theirs:
+                yield "per", f"the condition '{name}' must be under 'conditions' of '{other}' too."
+            elif (
+                ours
+                and theirs
+                and (ours.cuts != theirs.cuts or (ours.edges and ours.declared != theirs.declared))
+            ):
+                yield (
+                    "per",
+                    f"the condition '{name}' needs the same edges in '{requirement.side.name}' and "
+                    f"'{other}'.",
+                )
+
+
+def _of_mix(requirement: ResolvedRequirement) -> Problems:
+    own = requirement.side.data
+    for name, shares in (requirement.stated.mix or {}).items():
+        condition = own.condition(name)
+        if condition is None:
+            yield "mix", f"mix: no condition '{name}'. {suggestion(name, own.conditions)}"
+            continue
+        if fold(name) in map(fold, requirement.stated.per):
+            yield "mix", f"'{name}' is under both 'per' and 'mix'. Remove one."
+        if abs(sum(shares.values()) - 1) > 0.0011:
+            yield (
+                "mix",
+                f"the shares of '{name}' add up to {sum(shares.values()):.1%}. Make them add up to 100%.",
+            )
+        if len(set(map(fold, shares))) < len(shares):
+            yield "mix", f"mix lists a value of '{name}' twice. Letter case does not count."
+        if missing := [value for value in condition.declared if compact(value) not in map(compact, shares)]:
+            yield (
+                "mix",
+                f"mix gives no share for {name} = {listing(missing)}. List each value, with 0% if need be.",
+            )
+        known = {*map(compact, condition.declared), EMPTY, OUTSIDE}
+        for value in (value for value in shares if condition.declared and compact(value) not in known):
+            yield "mix", f"mix: '{name}' has no value '{value}'. {suggestion(value, condition.declared)}"

@@ -1,0 +1,79 @@
+"""Waivers let one named slice through the gate until a date. They never change a verdict."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from acceptance.errors import InputError
+from acceptance.results.provenance import today
+from acceptance.results.records import RequirementResult, SliceResult, WaiverResult
+from acceptance.spec.requirements import Waiver
+from acceptance.spec.units import exact
+from acceptance.verdict import Verdict
+from acceptance.words import fold
+
+
+def apply_waivers(
+    waivers: Sequence[Waiver],
+    requirements: list[RequirementResult],
+    not_checked: Sequence[str],
+    *,
+    on: date | None = None,
+) -> tuple[list[RequirementResult], list[WaiverResult]]:
+    """The requirements with their waived slices marked, and what became of each waiver.
+
+    `on` is for asking how things stood on another day; a check leaves it out.
+    """
+    day, by_id = on or today(), {fold(r.id): r for r in requirements}
+    skipped, waived, outcomes = set(map(fold, not_checked)), set(), []
+    for waiver in waivers:
+        requirement = by_id.get(fold(waiver.requirement))
+        found = _named_slice(waiver.slice, requirement) if requirement else None
+        status = "expired" if waiver.expires < day else _status(waiver, found, skipped)
+        if status == "applied":
+            waived.add(id(found))
+        named = {"requirement": requirement.id, "slice": found.slice} if requirement and found else {}
+        outcomes.append(WaiverResult.model_validate(vars(waiver) | named | {"status": status}))
+    return [_marked(r, waived) for r in requirements] if waivers else requirements, outcomes
+
+
+def _status(waiver: Waiver, found: SliceResult | None, skipped: set[str]) -> str:
+    if found is None:
+        return "not checked" if fold(waiver.requirement) in skipped else "unmatched"
+    if found.verdict is Verdict.PASS:
+        return "not needed"
+    return "applied" if found.verdict.severity <= Verdict(waiver.covers).severity else "does not cover"
+
+
+def _named_slice(named: Mapping[str, str], requirement: RequirementResult) -> SliceResult | None:
+    """The one slice whose every condition is named. A condition left out is no wildcard."""
+    given = {fold(name): value for name, value in named.items()}
+    if len(given) != len(named) or not requirement.slices:
+        return None
+    found = requirement.slices
+    if given.keys() != set(map(fold, found[0].slice)):
+        return None
+    for name in requirement.slices[0].slice:
+        value = spelling(given[fold(name)], {s.slice[name] for s in requirement.slices})
+        found = [s for s in found if s.slice[name] == value]
+    return found[0] if len(found) == 1 else None
+
+
+def spelling(value: str, known: set[str]) -> str | None:
+    """As a cell matches a declared value: as text or, failing that, as a number."""
+    found = [k for k in known if fold(k) == fold(value)] or [k for k in known if _same_number(k, value)]
+    return found[0] if len(found) == 1 else None
+
+
+def _same_number(one: str, other: str) -> bool:
+    try:
+        return exact(one) == exact(other)
+    except InputError:
+        return False
+
+
+def _marked(requirement: RequirementResult, waived: set[int]) -> RequirementResult:
+    slices = [
+        s if s.waived == (id(s) in waived) else s.model_copy(update={"waived": not s.waived})
+        for s in requirement.slices
+    ]
+    return requirement.model_copy(update={"slices": slices})

@@ -1,0 +1,1 @@
+"""From rows to tallies: which rows count, in which slices and clusters."""

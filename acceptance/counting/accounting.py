@@ -1,0 +1,65 @@
+"""Accounts for the rows that were left out or mended, and tests rows that were declared independent."""
+
+from acceptance.counting import measures
+from acceptance.counting.grid import Grid
+from acceptance.counting.measures import Measure
+from acceptance.counting.selection import Selection
+from acceptance.results.records import Dispersion, LeftOut, Replacement
+from acceptance.stats.dispersion import dispersion
+from acceptance.tables import sql
+from acceptance.tables.atoms import formula
+from acceptance.tables.scan import Scan
+from acceptance.tables.scan_plan import ScanPlan
+
+
+def left_out(grid: Grid, selection: Selection) -> list[LeftOut]:
+    """A row is listed under the first rule that leaves it out."""
+    filters = (("data set", selection.own_filter), ("where", selection.filter))
+    rules = [(by, each.text, None, f"NOT {sql.is_true(each.key)}") for by, each in filters if each]
+    listed: list[tuple[str, str, str | None, str]] = [*rules]
+    for exclusion, test in zip(grid.requirement.stated.exclusions, grid.exclusions(selection), strict=False):
+        rule = " and ".join(f"{name} = {' or '.join(values)}" for name, values in exclusion.values.items())
+        listed.append(("except", rule, exclusion.reason, test))
+    tests, measure = [test for *_, test in listed], selection.measure
+    sums = []
+    for n, test in enumerate(tests):
+        own = sql.all_of(test, f"NOT {sql.any_of(*tests[:n])}")
+        known = sql.all_of(own, f"NOT {measure.unknown}")
+        sums += [
+            sql.when(own, "n"),
+            sql.when(known, measure.failures),
+            sql.when(sql.all_of(own, measure.unknown), "n"),
+        ]
+    totals = iter(map(int, selection.scan.totals(sums)))
+    return [
+        LeftOut.model_validate(
+            {"data": selection.scan.name, "by": by, "rule": rule, "reason": reason}
+            | {count: next(totals) for count in ("rows", "failures", "unknown")}
+        )
+        for by, rule, reason, _ in listed
+    ]
+
+
+def mended(scan: Scan) -> tuple[list[Replacement], list[Replacement]]:
+    """What `fill` did, and what `replace` did."""
+    counts = scan.count([mend.key for mend in scan.mends])
+    found = [
+        (mend.old is None, Replacement(column=mend.column, old=mend.old or "", new=mend.new, cells=count))
+        for mend, count in zip(scan.mends, counts, strict=True)
+    ]
+    return [each for is_fill, each in found if is_fill], [each for is_fill, each in found if not is_fill]
+
+
+def bunching(plan: ScanPlan, events: Measure, unit: str) -> str | None:
+    """Asks for the sum Σ y(y − 1)/e of the dispersion test, where a row can hold several events."""
+    if events.row_events is None:
+        return None
+    value = sql.when("{0} > 1 AND {1} > 0", "least({0} * ({0} - 1) / {1}, 1e13)")
+    return plan.amount(formula(sql.fixed(value), events.row_events, measures.exposure_term(plan.data, unit)))
+
+
+def dispersion_of(grid: Grid, events: Selection, exposure: Selection, pairs: str) -> Dispersion | None:
+    rows = grid.sliced(events, events.scan.summary, exposure.measure.involved)
+    sums = (events.measure.events, exposure.measure.trials, "n", pairs)
+    found = dispersion(*grid.sums([sql.total(value) for value in sums], rows))
+    return Dispersion(index=found.index, p_value=found.p_value) if found else None

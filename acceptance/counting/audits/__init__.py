@@ -1,0 +1,1 @@
+"""Examinations of the rows, for whatever could hide a failure."""

@@ -1,0 +1,222 @@
+"""A condition's values in the data. The engine groups by the cells as written, and they are matched here."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from acceptance.counting import box_rows
+from acceptance.counting.measures import IS_OBJECT
+from acceptance.errors import InputError
+from acceptance.spec import limits
+from acceptance.spec.conditions import EMPTY, OUTSIDE, Condition, compact
+from acceptance.spec.expressions.moments import DAY, parse_moment
+from acceptance.spec.expressions.tree import Column, Constant, Node, call, kind
+from acceptance.spec.slices import plain
+from acceptance.tables import cells, sql
+from acceptance.tables.atoms import Atom, Term, formula
+from acceptance.tables.faults import Fault, unknown
+from acceptance.tables.scan import Scan
+from acceptance.tables.scan_plan import Atoms
+from acceptance.words import fold, truth_in
+
+Cell = str | int  # the text of a value, or the number of a bin
+_UNREADABLE, _EVERY = -1, -2  # as bins; the second is for a row that belongs in every slice
+_UNREADABLE_TEXT, _EVERY_TEXT = "\x01unreadable", "\x01every"
+_INLINE = 24  # with more kinds of cell than this, a join finds their codes faster than CASE does
+
+
+@dataclass(frozen=True)
+class ConditionKey:
+    name: str
+    condition: Condition
+    key: str
+    unreadable: Fault
+
+    @property
+    def every(self) -> Cell:
+        return _EVERY if self.condition.edges else _EVERY_TEXT
+
+    def among(self, chosen: Collection[Cell]) -> str:
+        return f"{self.key} IN ({', '.join(map(_literal, chosen))})" if chosen else "FALSE"
+
+
+def _literal(cell: Cell) -> str:
+    return sql.text(cell) if isinstance(cell, str) else str(cell)
+
+
+def condition_key(atoms: Atoms, name: str) -> ConditionKey:
+    name = atoms.data.condition_name(name)
+    condition = atoms.data.conditions[name]
+    node = condition.reads(name)
+    term = Term(node, condition.grain if condition.edges else "raw")
+    value, empty = (
+        (_bin(node, condition), len(condition.declared) + 1) if condition.edges else (_text(term), "")
+    )
+    bad, every = (_UNREADABLE, _EVERY) if condition.edges else (_UNREADABLE_TEXT, _EVERY_TEXT)
+    args: list[Atom] = [value, Term(node, term.way, "unreadable"), Term(IS_OBJECT, "truth")]
+    otherwise = f"WHEN {{1}} THEN {_literal(bad)} "
+    matched = atoms.source.matched
+    if matched and not box_rows.is_of_images(atoms, node):
+        is_test = kind(node) == "truth" and not condition.edges
+        own = formula("CAST({0} AS VARCHAR)", box_rows.truth(atoms, node)) if is_test else None
+        args[0] = own or box_rows.if_it_applies(atoms, node, value)
+        otherwise += f"WHEN NOT {{2}} THEN {_literal(every)} "  # no object's attribute may lose a false alarm
+    template = f"COALESCE({{0}}, CASE {otherwise}ELSE {_literal(empty)} END)"
+    key = atoms.key(formula(template, *args[: 3 if matched else 2]))
+    return ConditionKey(name, condition, key, unknown(f"{key} = {_literal(bad)}", term))
+
+
+def _text(term: Term) -> Atom:
+    if kind(term.node) == "number":
+        return formula("regexp_replace({0}, '[.]0$', '')", term)
+    return term
+
+
+def _bin(node: Node, condition: Condition) -> Atom:
+    """The edges are compared as any number would be, so that a float32 0.7 is in the bin from 0.7."""
+    cuts, count = condition.cuts, len(condition.declared)
+    tests = [("<", cut) for cut in cuts[:-1]] + [("<=", cuts[-1])]
+    found = [count, *range(count)]
+    if condition.grain == "number" and isinstance(node, Column):
+        args: list[Atom] = [Term(call(op, node, Constant(cut, "number")), "truth") for op, cut in tests]
+        cases = [f"WHEN {{{n}}} THEN {code}" for n, code in enumerate(found)]
+    else:
+        args = [Term(node, condition.grain)]
+        if (last := parse_moment((condition.edges or "")[-1])) and last.grain == "day":
+            tests[-1] = ("<", cuts[-1] + DAY)  # the last bin holds the whole of its last day
+        cases = [
+            f"WHEN {{0}} {op} {sql.number(cut)} THEN {code}"
+            for (op, cut), code in zip(tests, found, strict=True)
+        ]
+    return formula(f"CASE {' '.join(cases)} WHEN {{0}} IS NOT NULL THEN {count} END", *args)
+
+
+class Axis:
+    """One condition of one requirement, across the data sets that it reads. A code is a place in `labels`."""
+
+    def __init__(self, keys: Sequence[tuple[ConditionKey, Scan, str]], listed: Sequence[str] = ()) -> None:
+        """Each key comes with its scan and the test for the rows that `where` keeps.
+
+        `listed` are values known besides.
+        """
+        self.name, self._is_binned = keys[0][0].name, bool(keys[0][0].condition.edges)
+        self._engine = keys[0][1].engine
+        declared = {fold(value): value for key, _, _ in reversed(keys) for value in key.condition.declared}
+        first = dict.fromkeys(map(fold, keys[0][0].condition.declared))
+        self.labels = [declared[value] for value in first | dict.fromkeys(declared)]
+        self.is_declared, self.declared = bool(self.labels), len(self.labels)
+        if not self.labels:
+            self.labels = [value for value in listed if fold(value) not in (EMPTY, OUTSIDE)]
+        self._index(self.labels)
+        found = {key.key: _cells(key, scan, kept) for key, scan, kept in keys}
+        self._add_undeclared([row for rows in found.values() for row in rows])
+        self._codes = {key: {cell: self.code(cell) for cell, _, _ in rows} for key, rows in found.items()}
+        kept_codes = {self._codes[key][cell] for key, rows in found.items() for cell, _, kept in rows if kept}
+        self.seen = sorted(code for code in kept_codes if code is not None)
+        self.required = list(range(self.declared)) or [code for code in self.seen if code != self.empty]
+
+    def _index(self, values: Sequence[str]) -> None:
+        self._by_text = {compact(value): code for code, value in enumerate(values)}
+        numbers = Counter(map(number_in, values))
+        self._by_number = {
+            n: code for code, n in enumerate(map(number_in, values)) if numbers[n] == 1 and n is not None
+        }
+        is_spelt_out = not any(len(value) == 1 and value.isalpha() for value in values)  # F may be a grade
+        truths = {truth_in(fold(value)): code for code, value in enumerate(values)}
+        self._by_truth = truths if None not in truths and len(truths) == len(values) and is_spelt_out else {}
+
+    def _add_undeclared(self, rows: Iterable[tuple[Cell, int, int]]) -> None:
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._undeclared: dict[str, int] = {}
+        for cell, count, _ in rows:
+            if isinstance(cell, str) and not _is_special(cell) and self._known(cell) is None:
+                spellings[fold(plain(cell))][cell.strip()] += count
+        for value in sorted(
+            spellings, key=lambda text: (n if (n := number_in(text)) is not None else math.inf, text)
+        ):
+            self._undeclared[value] = len(self.labels)
+            self.labels.append(min(spellings[value].items(), key=lambda pair: (-pair[1], pair[0]))[0])
+        self.labels += [OUTSIDE, EMPTY] if self._is_binned else [EMPTY]
+        self.empty = len(self.labels) - 1
+
+    def _known(self, text: str) -> int | None:
+        """As text or, failing that, as a number, a date or a truth value."""
+        if not self._by_text:
+            return None
+        word, number = fold(plain(text)), number_in(text)
+        matches = (
+            self._by_text.get(compact(text)),
+            None if number is None else self._by_number.get(number),
+            self._by_text.get(word),
+            self._by_truth.get(truth_in(word)),
+        )
+        return next((code for code in matches if code is not None), None)
+
+    def code(self, cell: Cell) -> int | None:
+        """Of a cell, or of a value that the file names. None if there is no such value, or no single one."""
+        if isinstance(cell, int):
+            return cell if cell >= 0 else None
+        if (known := self._known(cell)) is not None:
+            return known
+        if fold(cell) in (*cells.BLANKS, EMPTY):
+            return self.empty
+        return (
+            self.empty - 1
+            if self._is_binned and fold(cell) == OUTSIDE
+            else self._undeclared.get(fold(plain(cell)))
+        )
+
+    def label(self, key: ConditionKey, cell: Cell) -> str:
+        code = self._codes[key.key].get(cell)
+        return "(any)" if code is None else self.labels[code]
+
+    def test(self, key: ConditionKey, codes: Collection[int]) -> str:
+        """Whether a row has one of the values."""
+        return key.among([cell for cell, code in self._codes[key.key].items() if code in codes])
+
+    def coded(self, key: ConditionKey) -> tuple[str, str]:
+        """The SQL for a row's code, and the join that it needs."""
+        pairs = [(cell, code) for cell, code in self._codes[key.key].items() if code is not None]
+        spreads = key.every in self._codes[key.key]
+        if self._is_binned and not spreads:
+            return key.key, ""
+        if len(pairs) <= _INLINE and not spreads:
+            cases = " ".join(f"WHEN {_literal(cell)} THEN {code}" for cell, code in pairs)
+            return f"CASE {key.key} {cases} END" if pairs else "0", ""
+        pairs += [
+            (key.every, code) for code in sorted({*self.required, *self.seen}) or [self.empty] if spreads
+        ]
+        kinds = "INTEGER" if self._is_binned else "VARCHAR"
+        listed: dict[str, tuple[str, Sequence[Cell]]] = {
+            "cell": (kinds, [cell for cell, _ in pairs]),
+            "code": ("INTEGER", [code for _, code in pairs]),
+        }
+        lookup = self._engine.constant(listed)
+        return f"{lookup}.code", f" LEFT JOIN {lookup} ON {key.key} = {lookup}.cell"
+
+
+def _cells(key: ConditionKey, scan: Scan, kept: str) -> list[tuple[Cell, int, int]]:
+    """Each kind of cell, with its number of rows and how many of them are kept."""
+    query = sql.select(["SUM(n)", f"SUM({sql.when(kept, 'n')})"], scan.summary, by=[key.key])
+    rows = scan.engine.rows(f"{query} LIMIT {limits.SLICES + 1}")
+    if len(rows) > limits.SLICES:
+        raise InputError(
+            f"the condition '{key.name}' of '{scan.name}' has more than {limits.SLICES:,} values, which is "
+            "the limit on slices. Is it an id? For a measurement, give 'edges'."
+        )
+    return sorted((cell, int(count), int(own)) for cell, count, own in rows)
+
+
+def _is_special(cell: str) -> bool:
+    return fold(cell) in (*cells.BLANKS, EMPTY, _UNREADABLE_TEXT, _EVERY_TEXT)
+
+
+def number_in(text: str) -> float | None:
+    """A comma is a decimal mark here only where it cannot be a thousands mark."""
+    text = text.strip()
+    if re.fullmatch(r"-?[0-9]+,[0-9]+", text) and not re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", text):
+        text = text.replace(",", ".")
+    is_number = re.fullmatch(r"[-+]?([0-9]{1,15}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", text)
+    return float(text) if is_number else None

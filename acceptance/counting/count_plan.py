@@ -1,0 +1,106 @@
+"""What one requirement asks of the scans of its data sets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from acceptance.counting import accounting, measures
+from acceptance.counting.audits.event_logs import one_sided_filters
+from acceptance.counting.audits.spelling import Spelling
+from acceptance.counting.confusion import matrix_measures
+from acceptance.counting.measures import Measure
+from acceptance.counting.selection import PlannedSelection, select
+from acceptance.spec.expressions.tree import Column
+from acceptance.spec.resolution import ResolvedRequirement, Side
+from acceptance.spec.slices import undeclared_conditions
+from acceptance.tables.faults import Fault
+from acceptance.tables.scan_plan import ScanPlan
+from acceptance.tables.session import Session
+
+MeasureOf = Callable[[ScanPlan, Side], Measure]
+
+
+@dataclass(frozen=True)
+class PlannedRelease:
+    """The release under test, or its baseline."""
+
+    side: Side
+    selection: PlannedSelection
+    exposure: PlannedSelection | None
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What one selection's rows are examined for."""
+
+    selection: PlannedSelection
+    examined: PlannedSelection  # the same, unless a search for a threshold may count further rows
+    spelling: Spelling
+    exposure_spelling: tuple[Spelling, str] | None = None  # for an event log, with its exposure's data set
+    one_sided: Sequence[Fault] = ()  # for an event log's exposure
+
+
+@dataclass(frozen=True)
+class CountPlan:
+    requirement: ResolvedRequirement
+    place: str  # how a message about the requirement starts
+    releases: Sequence[PlannedRelease]
+    audits: Sequence[Audit]
+    bunching: str | None  # for a rate of independent events, the sum that tests whether they bunch
+
+    def examining(self, measure: Measure) -> Self:
+        """With the release's rows examined as this measure would count them."""
+        first, *others = self.audits
+        return replace(
+            self, audits=[replace(first, examined=replace(first.selection, measure=measure)), *others]
+        )
+
+
+def plan_count(
+    session: Session, requirement: ResolvedRequirement, place: str, measure_of: MeasureOf
+) -> CountPlan:
+    """`measure_of` says what the requirement's kind takes for events and trials."""
+    releases = [_release(session, requirement, side, measure_of) for side in requirement.sides]
+    audits = [audit for release in releases for audit in _audits(session, requirement, release)]
+    side, selection, plan = requirement.side, releases[0].selection, session.plan(requirement.side.name)
+    for name in undeclared_conditions(requirement):
+        plan.look_for(Column(name))
+    is_plain_rate = side.exposure_name == side.name and not selection.cluster.names
+    bunching = (
+        accounting.bunching(plan, selection.measure, side.exposure_unit or "") if is_plain_rate else None
+    )
+    for release in releases if requirement.criterion.built_in else ():
+        if release.selection.sliced:
+            matrix_measures(session.plan(release.side.name))
+    return CountPlan(requirement, place, releases, audits, bunching)
+
+
+def _release(
+    session: Session, requirement: ResolvedRequirement, side: Side, measure_of: MeasureOf
+) -> PlannedRelease:
+    plan, is_partner = session.plan(side.name), requirement.paired and side is requirement.baseline
+    selection = select(plan, requirement, measure_of(plan, side), sliced=not is_partner)
+    if not (side.exposure_name and side.exposure_unit):
+        return PlannedRelease(side, selection, None)
+    source = session.plan(side.exposure_name)
+    exposure = select(
+        source, requirement, measures.exposure(source, side.exposure_unit), clustered=source is plan
+    )
+    return PlannedRelease(side, selection, exposure)
+
+
+def _audits(session: Session, requirement: ResolvedRequirement, release: PlannedRelease) -> list[Audit]:
+    selection, exposure, own_events = release.selection, release.exposure, bool(requirement.side.metric)
+    audits = [
+        Audit(each, each, Spelling(session.plan(each.data_set), each, own_events=own_events))
+        for each in (selection, exposure)
+        if each
+    ]
+    if exposure is None or exposure.data_set == selection.data_set:
+        return audits
+    of_log, of_exposure = audits
+    one_sided = one_sided_filters(selection, release.side.data, exposure, session.plan(exposure.data_set))
+    return [
+        replace(of_log, exposure_spelling=(of_exposure.spelling, exposure.data_set)),
+        replace(of_exposure, one_sided=one_sided),
+    ]

@@ -1,0 +1,163 @@
+"""Counts the events and trials of one requirement, in scans whose rows have passed their audit."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+from acceptance.counting import accounting, measures, tallies
+from acceptance.counting.audits.repeats import Repeats
+from acceptance.counting.audits.totals import refuse_totals
+from acceptance.counting.count_plan import CountPlan
+from acceptance.counting.failing_rows import Failing
+from acceptance.counting.grid import Grid
+from acceptance.counting.pairs import newly_failing
+from acceptance.counting.scores import Scores
+from acceptance.counting.selection import Selection
+from acceptance.errors import InputError
+from acceptance.results.records import Dispersion, LeftOut
+from acceptance.spec.expressions.tree import Column
+from acceptance.spec.resolution import ResolvedRequirement, Side
+from acceptance.spec.slices import undeclared_conditions
+from acceptance.stats.bounds import Floats, quotient
+from acceptance.stats.tallies import Totals
+from acceptance.tables import sql
+from acceptance.tables.faults import refuse_faults, yaml_word
+from acceptance.tables.scan import Scan
+from acceptance.words import listing, suggestion
+
+_SUGGESTED = 20
+
+
+@dataclass(frozen=True)
+class Release:
+    """The release under test, or its baseline."""
+
+    side: Side
+    selection: Selection
+    exposure: Selection | None
+
+
+@dataclass(frozen=True)
+class RequirementCounter:
+    plan: CountPlan
+    grid: Grid
+    scans: Mapping[str, Scan]  # by data set
+    scores: Callable[[str], Scores]  # likewise
+
+    @property
+    def requirement(self) -> ResolvedRequirement:
+        return self.plan.requirement
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        bound = partial(Selection.of, scans=self.scans)
+        return [
+            Release(r.side, bound(r.selection), bound(r.exposure) if r.exposure else None)
+            for r in self.plan.releases
+        ]
+
+    @property
+    def selection(self) -> Selection:
+        return self.releases[0].selection
+
+    @property
+    def exposure(self) -> Selection | None:
+        return self.releases[0].exposure
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [each for release in self.releases for each in (release.selection, release.exposure) if each]
+
+    def on(self, scan: Scan) -> Self:
+        """The same slices, counted in a scan that was derived from one of these."""
+        return replace(self, scans={**self.scans, scan.name: scan})
+
+    def tally(self, release: Release) -> Totals:
+        """A release's events in each slice, over its trials or its exposure."""
+        selection = release.selection
+        if release.exposure:
+            return tallies.rate(self.grid, release.side, selection, release.exposure)
+        return tallies.proportion(self.grid, selection, selection.measure, selection.source)
+
+    def failing(self) -> Failing:
+        """The failing rows. Against a paired baseline, they are those that newly fail."""
+        grid, selection = self.grid, self.selection
+        if self.requirement.paired:
+            return newly_failing(grid, selection, self.releases[1].selection)
+        test = sql.all_of(grid.counted(selection), selection.measure.failing)
+        return Failing(grid, selection, test, selection.scan.count([test])[0])
+
+    def left_out(self) -> list[LeftOut]:
+        by_data_set = {each.data_set: each for each in reversed(self.selections)}
+        return [
+            rule for each in reversed(by_data_set.values()) for rule in accounting.left_out(self.grid, each)
+        ]
+
+    def dispersion(self) -> Dispersion | None:
+        if not (self.plan.bunching and self.exposure):
+            return None
+        return accounting.dispersion_of(self.grid, self.selection, self.exposure, self.plan.bunching)
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        for release in self.releases:
+            selection, cautions = release.selection, release.selection.measure.cautions
+            counts = selection.scan.count(
+                [sql.all_of(self.grid.counted(selection), test) for test, _ in cautions]
+            )
+            warnings += [text for (_, text), count in zip(cautions, counts, strict=True) if count]
+            if release.exposure and release.exposure.scan is not selection.scan and not selection.scan.size:
+                warnings.append(
+                    f"The event log '{selection.data_set}' is empty. Make sure that events were being logged."
+                )
+        sources = [
+            (r.side.data.model_copy(update={"path": None}), r.selection.scan.source) for r in self.releases
+        ]
+        if sources[1:] and sources[0][0] == sources[1][0] and sources[0][1].has_files_of(sources[1][1]):
+            warnings.append(
+                "The release and its baseline are the same data, read in the same way. Check their paths."
+            )
+        return warnings
+
+    def share_of_positives(self) -> Floats:
+        scan = self.selection.scan
+        classes = list(map(sql.total, measures.classes(scan)))
+        positives, negatives = self.grid.sums(classes, self.grid.sliced(self.selection, scan.summary))
+        return quotient(positives, positives + negatives, math.nan)
+
+
+def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -> Grid:
+    """The requirement's slices. Whatever keeps its rows from being counted as they are is an error."""
+    requirement = plan.requirement
+    for name in undeclared_conditions(requirement):
+        raise _no_condition(plan.place, scans[requirement.side.name], name)
+    grid = Grid(requirement, [Selection.of(audit.examined, scans) for audit in plan.audits], plan.place)
+    for audit in plan.audits:
+        selection, examined = Selection.of(audit.selection, scans), Selection.of(audit.examined, scans)
+        scan, counted, partner = selection.scan, grid.counted(selection), audit.exposure_spelling
+        refuse_totals(grid, selection)
+        faults = [*examined.faults(grid.excepted(selection)), *audit.spelling.stray_values(scan, counted)]
+        faults += (fault.within(counted) for fault in audit.one_sided)
+        refuse_faults(scan, faults, requirement.id)
+        audit.spelling.refuse_absent_values(scan, plan.place, partner and (partner[0], scans[partner[1]]))
+        repeats.refuse(examined)
+    return grid
+
+
+def _no_condition(place: str, scan: Scan, name: str) -> InputError:
+    if not scan.has(Column(name)):
+        known = [*scan.data.conditions, *filter(None, scan.parts[0].layout.header)]
+        return InputError(f"{place}: per: no condition or column '{name}'. {suggestion(name, known)}")
+    seen = scan.commonest(Column(name), _SUGGESTED + 1)
+    values = f"[{', '.join(map(yaml_word, sorted(seen)))}]" if 0 < len(seen) <= _SUGGESTED else "seen"
+    more = (
+        f"\n  It holds {listing(seen, 5)}; for a measurement, give 'edges'."
+        if values == "seen" and seen
+        else ""
+    )
+    return InputError(
+        f"{place}: '{name}' is a column, not a condition. Declare the values that must each be "
+        f"tested, under the data set '{scan.name}':\n  conditions: {{{yaml_word(name)}: {values}}}{more}"
+    )

@@ -1,0 +1,51 @@
+"""Reads each data set once for all of a run's requirements, and audits what was read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from acceptance.counting.audits.repeats import Repeats, refuse_twins
+from acceptance.counting.count_plan import CountPlan
+from acceptance.counting.counter import RequirementCounter, audited_grid
+from acceptance.counting.grid import Grid
+from acceptance.counting.scores import Scores
+from acceptance.tables.faults import Undecided
+from acceptance.tables.scan import Scan, scan
+from acceptance.tables.session import Session
+
+
+@dataclass(frozen=True)
+class Evidence:
+    scans: Mapping[str, Scan]  # by data set
+    counters: Mapping[str, RequirementCounter]  # by the requirement's id
+    scores: Callable[[str], Scores]  # of a data set whose `predicted` has a threshold
+    notes: Mapping[str, list[str]]  # warnings about a data set's files
+
+
+def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
+    scans = {name: scan(plan) for name, plan in session.plans.items()}
+    grids = _audited_grids(session, plans, scans)
+    scores = cache(lambda name: Scores(scans[name]))
+    counters = {
+        plan.requirement.id: RequirementCounter(plan, grid, scans, scores)
+        for plan, grid in zip(plans, grids, strict=True)
+    }
+    return Evidence(scans, counters, scores, {name: _notes(each) for name, each in scans.items()})
+
+
+def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str, Scan]) -> list[Grid]:
+    """A data set whose first rows did not settle its notation is scanned again with care, in `scans`."""
+    while True:
+        repeats = Repeats()
+        try:
+            return [audited_grid(plan, scans, repeats) for plan in plans]
+        except Undecided as error:
+            if error.scan.careful:
+                raise
+            scans[error.scan.name] = scan(session.plan(error.scan.name), careful=True)
+
+
+def _notes(found: Scan) -> list[str]:
+    refuse_twins(found)
+    of_pieces = (note for part in found.parts for piece in part.pieces for note in piece.notes)
+    return [*found.source.copies(), *of_pieces]

@@ -1,0 +1,106 @@
+"""Finds failing rows in the files. The search stops as soon as each requirement has what it wants."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from acceptance.counting.grid import Grid
+from acceptance.counting.selection import Selection
+from acceptance.results.records import FailingRow
+from acceptance.spec.expressions.tree import Column, columns
+from acceptance.tables import sql
+from acceptance.tables.faults import raw_cells
+from acceptance.tables.scan import Scan
+
+FIRST, FIRST_NEW = 5, 25  # to list; the second is for those that newly fail against a baseline
+_ROUND = 500  # rows to look at, before a search goes on for the requirements with rarer failures alone
+
+
+@dataclass(frozen=True)
+class Failing:
+    """A requirement's failing rows."""
+
+    grid: Grid
+    selection: Selection
+    test: str
+    count: int
+    joins: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.grid.requirement.id
+
+    @property
+    def most(self) -> int:
+        return min(self.count, FIRST_NEW if self.joins else FIRST)
+
+    def within(self, slices: Sequence[int]) -> "Failing":
+        """Those in the slices at these positions, if there are any."""
+        test = sql.all_of(self.test, self.grid.in_slices(self.selection, slices))
+        (count,) = self.selection.scan.count([test])
+        return replace(self, test=test, count=count) if count else self
+
+    @property
+    def shown(self) -> list[Column]:
+        selection, data = self.selection, self.selection.scan.data
+        own = ["image", "class"] if data.boxes else [data.order] if selection.order and data.order else []
+        read = columns(*selection.measure.outcomes, *selection.measure.others)
+        return columns(*selection.key.columns, *selection.cluster.columns, *map(Column, own), *read)
+
+
+def first_failing_rows(wanted: Sequence[Failing]) -> dict[str, list[FailingRow]]:
+    found: dict[str, list[FailingRow]] = {each.id: [] for each in wanted}
+    for scan, group in _groups(wanted):
+        while group:
+            enough = sum(each.count for each in group)
+            limit = min(enough, _ROUND if len(group) > 1 else group[0].most)
+            rows: dict[str, list[FailingRow]] = {each.id: [] for each in group}
+            for identifier, row in _rows(scan, group, limit):
+                rows[identifier].append(row)
+            found |= rows
+            short = [each for each in group if len(rows[each.id]) < each.most]
+            group = short if len(short) < len(group) else []
+    return found
+
+
+def all_failing_rows(wanted: Sequence[Failing]) -> Iterator[tuple[str, FailingRow]]:
+    for scan, group in _groups(wanted):
+        yield from _rows(scan, group, None)
+
+
+def _groups(wanted: Sequence[Failing]) -> list[tuple[Scan, list[Failing]]]:
+    """Those of one table share a search, unless they need a join."""
+    groups: dict[tuple[Scan, str], list[Failing]] = {}
+    for each in (each for each in wanted if each.count):
+        groups.setdefault((each.selection.scan, each.id if each.joins else ""), []).append(each)
+    return [(scan, group) for (scan, _), group in groups.items()]
+
+
+def _rows(scan: Scan, group: list[Failing], limit: int | None) -> Iterator[tuple[str, FailingRow]]:
+    shown = {each.id: each.shown for each in group}
+    cells = columns(*(column for own in shown.values() for column in own))
+    keys = list(
+        dict.fromkeys(each.selection.conditions[name].key for each in group for name in each.grid.per)
+    )
+    tests, seen = [each.test for each in group], Counter[str]()
+    values = [*(tests if len(group) > 1 else ["TRUE"]), *keys]
+    names: dict[str, str] = {}
+    for row in scan.locate(
+        sql.any_of(*tests), limit, values, lambda c: raw_cells(c, cells), joins=group[0].joins
+    ):
+        read = dict(zip([*keys, *cells], row.values[len(group) :], strict=True))
+        if row.piece.name not in names:
+            names[row.piece.name] = scan.source.shown(row.piece)
+        for each, fails in zip(group, row.values, strict=False):
+            if fails and (limit is None or seen[each.id] < each.most):
+                seen[each.id] += 1
+                axes = ((each.grid.axes[name], each.selection.conditions[name]) for name in each.grid.per)
+                yield (
+                    each.id,
+                    FailingRow(
+                        file=names[row.piece.name],
+                        line=row.line,
+                        slice={axis.name: axis.label(key, read[key.key]) for axis, key in axes},
+                        cells={column.name: read[column] or "" for column in shown[each.id]},
+                    ),
+                )

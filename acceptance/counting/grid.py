@@ -1,0 +1,186 @@
+"""A requirement's slices. Each has a number, `s` in queries, made of the codes of its conditions' values."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+
+import numpy as np
+
+from acceptance.counting.axes import Axis
+from acceptance.counting.selection import Selection
+from acceptance.counting.slices import Numbers, Slices
+from acceptance.errors import InputError
+from acceptance.spec import limits
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.stats.bounds import Mask
+from acceptance.tables import sql
+from acceptance.words import fold, suggestion
+
+
+class Grid(Slices):
+    """The slices that `per` makes of the rows."""
+
+    def __init__(self, requirement: ResolvedRequirement, selections: Sequence[Selection], place: str) -> None:
+        super().__init__(requirement, place, selections[0].scan.engine, requirement.weighing)
+        self._selections = [selection for selection in selections if selection.sliced]
+        stated = requirement.stated
+        listed = {fold(name): list(shares) for name, shares in (stated.mix or {}).items()}
+        self.axes = {
+            name: Axis(
+                list(
+                    {
+                        u.conditions[name].key: (u.conditions[name], u.scan, u.kept) for u in self._selections
+                    }.values()
+                ),
+                listed.get(name, ()),
+            )
+            for name in dict.fromkeys(map(fold, requirement.conditions))
+        }
+        self.per, self.strata = list(map(fold, stated.per)), list(listed)
+        self._exclusions = [
+            {fold(name): self._codes(fold(name), values) for name, values in exclusion.values.items()}
+            for exclusion in stated.exclusions
+        ]
+        self._coded: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def _codes(self, name: str, values: Iterable[str]) -> set[int]:
+        axis = self.axes[name]
+        found = {value: axis.code(value) for value in values}
+        for value in (value for value, code in found.items() if code is None and axis.is_declared):
+            raise InputError(
+                f"{self.place}: except: '{axis.name}' has no value '{value}'. "
+                + suggestion(value, axis.labels)
+            )
+        return {code for code in found.values() if code is not None}
+
+    def exclusions(self, selection: Selection) -> list[str]:
+        """For each `except`, the test for its rows."""
+        return [
+            sql.all_of(
+                *(self.axes[name].test(selection.conditions[name], codes) for name, codes in named.items())
+            )
+            for named in (self._exclusions if selection.sliced else ())
+        ]
+
+    def excepted(self, selection: Selection) -> str:
+        return sql.any_of(*self.exclusions(selection))
+
+    def counted(self, selection: Selection) -> str:
+        return sql.all_of(selection.kept, f"NOT {self.excepted(selection)}")
+
+    def in_slices(self, selection: Selection, positions: Sequence[int]) -> str:
+        """The test for the rows of some slices."""
+        codes = self.codes(self.per, self.numbers[list(positions)])
+        keys = [(self.axes[name], selection.conditions[name]) for name in self.per]
+        tests = (
+            [
+                f"{axis.test(key, [code])} OR {key.among([key.every])}"
+                for (axis, key), code in zip(keys, each, strict=True)
+            ]
+            for each in zip(*(own.tolist() for own in codes), strict=True)
+        )
+        return sql.any_of(*(sql.all_of(*each) for each in tests)) if keys else "TRUE"
+
+    def sliced(self, selection: Selection, source: str, test: str = "TRUE") -> str:
+        """The counted rows that meet a test, with their slice as `s` and their stratum as `h`."""
+        numbers, joins = [], ""
+        for names in (self.per, self.strata):
+            number = "CAST(0 AS BIGINT)"
+            for name in names:
+                key = selection.conditions[name]
+                if (name, key.key) not in self._coded:
+                    self._coded[name, key.key] = self.axes[name].coded(key)
+                code, join = self._coded[name, key.key]
+                number, joins = f"({number} * {len(self.axes[name].labels)} + {code})", joins + join
+            numbers.append(number)
+        listed = ["base.*", f"{numbers[0]} AS s", f"{numbers[1]} AS h"]
+        counted = sql.all_of(self.counted(selection), test)
+        return f"({sql.select(listed, f'{source} AS base{joins}', where=counted)})"
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        """Every combination of the required values, and any other that has trials."""
+        axes = [self.axes[name] for name in self.per]
+        self.refuse_many(math.prod(len(axis.required) for axis in axes))
+        if any(
+            math.prod(len(self.axes[n].labels) for n in names) >= 2**62 for names in (self.per, self.strata)
+        ):
+            self.refuse_many(2**62)
+        found = [self.combinations(self.per, [axis.required for axis in axes])]
+        for selection in (
+            self._selections if any(set(axis.seen) - set(axis.required) for axis in axes) else ()
+        ):
+            query = sql.select(
+                [], self.sliced(selection, selection.scan.summary, selection.measure.involved), by=["s"]
+            )
+            rows = self.engine.rows(f"{query} LIMIT {limits.SLICES + 1}")
+            self.refuse_many(len(rows))
+            found.append(np.array([s for (s,) in rows], dtype=np.int64))
+        numbers = np.unique(np.concatenate(found))
+        for named in self._exclusions:
+            codes = dict(zip(self.per, self.codes(self.per, numbers), strict=True))
+            if named.keys() <= codes.keys():
+                covered = np.all([np.isin(codes[name], list(own)) for name, own in named.items()], axis=0)
+                numbers = numbers[~covered]
+        self.refuse_many(len(numbers))
+        return numbers
+
+    @property
+    def takes_whole_clusters(self) -> bool:
+        stated = self.requirement.stated
+        return not (stated.per or stated.where or stated.exclusions)
+
+    def named(self, numbers: Numbers) -> list[dict[str, str]]:
+        return self.values(self.per, numbers)
+
+    def refuse_many(self, count: int) -> None:
+        if count > limits.SLICES:
+            sizes = ", ".join(
+                f"'{axis.name}' has {len(axis.labels) - 1:,} values" for axis in self.axes.values()
+            )
+            raise InputError(
+                f"{self.place}: 'per' makes more than {limits.SLICES:,} slices, which is the limit "
+                f"({sizes}). Is one of them an id? For a measurement, give 'edges'."
+            )
+
+    def combinations(self, names: Sequence[str], codes: Sequence[Sequence[int]]) -> Numbers:
+        def extended(numbers: Numbers, step: tuple[str, Sequence[int]]) -> Numbers:
+            own = np.array(step[1], dtype=np.int64)
+            return np.add.outer(numbers * len(self.axes[step[0]].labels), own).ravel()
+
+        return reduce(extended, zip(names, codes, strict=True), np.zeros(1, dtype=np.int64))
+
+    def codes(self, names: Sequence[str], numbers: Numbers) -> list[Numbers]:
+        """For each condition, its code in each of the numbers."""
+        found = []
+        for name in reversed(names):
+            numbers, code = np.divmod(numbers, len(self.axes[name].labels))
+            found.append(code)
+        return found[::-1]
+
+    def values(self, names: Sequence[str], numbers: Numbers) -> list[dict[str, str]]:
+        axes = [self.axes[name] for name in names]
+        own = [
+            [axis.labels[c] for c in codes.tolist()]
+            for axis, codes in zip(axes, self.codes(names, numbers), strict=True)
+        ]
+        shown = [axis.name for axis in axes]
+        return (
+            [dict(zip(shown, each, strict=True)) for each in zip(*own, strict=True)]
+            if axes
+            else [{} for _ in numbers]
+        )
+
+    def slices(self) -> list[dict[str, str]]:
+        return self.values(self.per, self.numbers)
+
+    def undeclared(self) -> Mask:
+        found = np.zeros(self.numbers.shape, dtype=bool)
+        for name, codes in zip(self.per, self.codes(self.per, self.numbers), strict=True):
+            found |= ~np.isin(codes, self.axes[name].required)
+        return found
+
+    def values_in_order(self) -> dict[str, list[str]]:
+        """Each condition's values, those that an `except` took out of every slice included."""
+        used = zip((self.axes[name] for name in self.per), self.codes(self.per, self.numbers), strict=True)
+        return {a.name: [a.labels[c] for c in sorted({*a.required, *codes.tolist()})] for a, codes in used}

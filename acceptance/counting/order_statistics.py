@@ -1,0 +1,107 @@
+"""A slice's values from the worst to the best, for the order statistics of a quantile."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from acceptance.counting.grid import Grid
+from acceptance.counting.selection import Selection
+from acceptance.spec.criteria import Criterion
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.stats.bounds import Floats
+from acceptance.stats.tallies import ClusterSums, Counts, Tally
+from acceptance.tables import sql
+from acceptance.tables.atoms import Term, formula
+from acceptance.tables.scan_plan import Atoms
+
+
+def badness(atoms: Atoms, criterion: Criterion) -> str:
+    """Each row's value, turned so that a higher one is worse."""
+    assert criterion.quantile is not None
+    value = Term(parse_expression(criterion.quantile.value), "number", near=criterion.limit)
+    return atoms.detail(formula("{0}" if criterion.is_upper else "-{0}", value))
+
+
+class OrderedValues:
+    """A rank counts from 1, the worst. Each array has one element a slice."""
+
+    def __init__(self, grid: Grid, selection: Selection, tally: Counts | ClusterSums) -> None:
+        value = badness(selection.scan, grid.requirement.criterion)
+        self._grid, self._selection, self._tally = grid, selection, tally
+        self._sign = 1 if grid.requirement.criterion.is_upper else -1
+        self._ranked = grid.engine.store(_ranked(grid, selection, value))
+        self.count, self.beyond = grid.sums(["COUNT(*)", sql.total(sql.when("beyond", "1"))], self._ranked)
+        self._running, self._reach = "", np.zeros(self.count.shape)
+
+    def tally(self, rank: Floats) -> Tally:
+        """The tally that a limit just short of this rank's value would have."""
+        if isinstance(self._tally, Counts):
+            return replace(self._tally, events=rank)
+        if not self._running or (rank > self._reach).any():
+            self._extend(np.maximum(self._reach, 3 * rank + 100))
+        events, yy, ym = self._at(self._running, rank, ["y", "yy", "ym"])
+        events = np.where(rank == self.count, self._tally.size, events)
+        return replace(self._tally, events=events, yy=yy, ym=ym)
+
+    def value(self, rank: Floats) -> Floats:
+        """NaN where there is no such rank."""
+        (found,) = self._at(self._ranked, rank, ["v"])
+        return np.where((rank >= 1) & (rank <= self.count), self._sign * found + 0.0, np.nan)
+
+    def _at(self, table: str, rank: Floats, columns: list[str]) -> list[Floats]:
+        with self._joined(table, "=", rank) as rows:
+            return self._grid.sums([f"MAX({column})" for column in columns], rows)
+
+    @contextmanager
+    def _joined(self, table: str, operator: str, rank: Floats) -> Iterator[str]:
+        engine, ranks = self._grid.engine, rank.astype(np.int64).tolist()
+        wanted = engine.constant({"ws": ("BIGINT", self._grid.numbers.tolist()), "wanted": ("BIGINT", ranks)})
+        yield f"(SELECT * FROM {table} JOIN {wanted} ON s = ws AND place {operator} wanted)"
+        engine.drop(wanted)
+
+    def _extend(self, reach: Floats) -> None:
+        """Running sums are costly, and a quantile in the tail needs them for the worst few values only.
+
+        When a cluster of m trials gets its j-th event, Σy² grows by 2j − 1 and Σym by m.
+        """
+        grid, selection, own = self._grid, self._selection, ["s", *self._selection.cluster.names]
+        sizes = sql.select(
+            ["CAST(SUM(n) AS DOUBLE) AS m"],
+            grid.sliced(selection, selection.scan.cells, selection.measure.involved),
+            by=own,
+        )
+        weight = "(1 / m)" if grid.requirement.stated.weigh == "clusters" else "1"
+        steps = {"y": weight, "yy": f"(2 * j - 1) * {weight} * {weight}", "ym": f"m * {weight} * {weight}"}
+        so_far = sql.over(["s"], "place", sql.SO_FAR)
+        running = [f"CAST(SUM({step}) {so_far} AS DOUBLE) AS {name}" for name, step in steps.items()]
+        with self._joined(self._ranked, "<=", reach) as worst:
+            both = f"{worst} AS worst JOIN ({sizes}) AS sizes USING ({', '.join(own)})"
+            numbered = sql.select(["s", "place", "m", f"row_number() {sql.over(own, 'place')} AS j"], both)
+            stored = grid.engine.store(sql.select(["s", "place", *running], f"({numbered})"))
+        if self._running:
+            grid.engine.drop(self._running)
+        self._running, self._reach = stored, reach
+
+    def close(self) -> None:
+        for table in filter(None, (self._ranked, self._running)):
+            self._grid.engine.drop(table)
+
+
+def _ranked(grid: Grid, selection: Selection, value: str) -> str:
+    """Equal values go by their cluster, so that no result depends on the order of the rows."""
+    collapse, cluster = grid.requirement.stated.collapse, list(selection.cluster.names)
+    rows, failing = (
+        grid.sliced(selection, selection.scan.rows, selection.measure.involved),
+        selection.measure.failing,
+    )
+    if collapse:
+        worst, fails = ("MAX", "bool_or") if collapse == "any" else ("MIN", "bool_and")
+        trials = sql.select(
+            [f"{worst}({value}) AS v", f"{fails}({failing}) AS beyond"], rows, by=["s", *cluster]
+        )
+    else:
+        trials = sql.select(["s", *cluster, f"{value} AS v", f"{failing} AS beyond"], rows)
+    place = f"row_number() {sql.over(['s'], ', '.join(['v DESC', *cluster]))} AS place"
+    return sql.select(["*", place], f"({trials})")

@@ -1,0 +1,172 @@
+"""How one requirement reads one data set: what it counts, in which rows, by which conditions and clusters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from acceptance.counting import box_rows, measures
+from acceptance.counting.axes import ConditionKey, condition_key
+from acceptance.counting.measures import Measure
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column, Node, columns
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.tables import sql
+from acceptance.tables.atoms import Atom, Term, formula
+from acceptance.tables.faults import Fault, unknown
+from acceptance.tables.scan import Scan
+from acceptance.tables.scan_plan import Atoms, ScanPlan
+from acceptance.words import fold
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A `where`."""
+
+    text: str
+    node: Node
+    key: str
+
+
+@dataclass(frozen=True)
+class Identity:
+    """The columns of a cluster's id, or of a row's key."""
+
+    columns: tuple[Column, ...] = ()
+    names: tuple[str, ...] = ()
+    empty: tuple[Fault, ...] = ()
+    needed: str = "TRUE"  # the rows that must have it
+
+    @property
+    def known(self) -> str:
+        return f"NOT {sql.any_of(*(fault.test for fault in self.empty))}"
+
+
+@dataclass(frozen=True)
+class PlannedSelection:
+    """What one requirement counts in one data set, as tests and sums on the atoms that it planned."""
+
+    data_set: str
+    measure: Measure
+    own_filter: Filter | None  # the data set's
+    filter: Filter | None  # the requirement's
+    conditions: dict[str, ConditionKey] = field(default_factory=dict)  # by folded name
+    cluster: Identity = Identity()
+    key: Identity = Identity()
+    order: str | None = None  # for windows
+    sliced: bool = True  # false for a paired baseline, whose rows go where their partners do
+    more_faults: tuple[Fault, ...] = ()
+
+    @property
+    def in_data(self) -> str:
+        return sql.is_true(self.own_filter.key) if self.own_filter else "TRUE"
+
+    @property
+    def kept(self) -> str:
+        """By both `where`."""
+        return sql.all_of(self.in_data, sql.is_true(self.filter.key)) if self.filter else self.in_data
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [each for each in (self.own_filter, self.filter) if each]
+
+    def faults(self, excepted: str) -> list[Fault]:
+        """Windows form before the requirement's `where`, so they depend on every row of the data set."""
+        involved = sql.is_not_false(self.measure.involved)
+        may_count = sql.all_of(involved, f"NOT {excepted}", *(sql.is_not_false(f.key) for f in self.filters))
+        scope = self.in_data if self.order else sql.all_of(self.kept, f"NOT {excepted}")
+        found = [
+            unknown(f"{f.key} IS NULL", Term(f.node, "truth")).within(
+                involved if self.order and f is self.own_filter else may_count
+            )
+            for f in self.filters
+        ]
+        found += [key.unreadable.within(may_count) for key in self.conditions.values()]
+        found += [fault.within(scope) for fault in self.measure.faults]
+        of_trials = (
+            *self.cluster.empty,
+            *(fault.within(self.key.needed) for fault in self.key.empty),
+            *self.more_faults,
+        )
+        return found + [fault.within(sql.all_of(scope, involved)) for fault in of_trials]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection(PlannedSelection):
+    """The same, with the scan that holds those atoms."""
+
+    scan: Scan
+
+    @classmethod
+    def of(cls, planned: PlannedSelection, scans: Mapping[str, Scan]) -> Self:
+        return cls(**vars(planned), scan=scans[planned.data_set])
+
+    @property
+    def source(self) -> str:
+        """The smallest table that has all that a tally needs."""
+        return self.scan.rows if self.order else self.scan.cells if self.cluster.names else self.scan.summary
+
+
+def select(
+    plan: ScanPlan,
+    requirement: ResolvedRequirement,
+    measure: Measure,
+    *,
+    clustered: bool = True,
+    sliced: bool = True,
+) -> PlannedSelection:
+    data, stated = plan.data, requirement.stated
+    named = (name for name in requirement.conditions if sliced and data.condition(name))
+    plan.require(columns(*measure.outcomes, *measure.others))
+    selection = PlannedSelection(
+        plan.name,
+        measure,
+        own_filter=_filter(plan, requirement, data.where),
+        filter=_filter(plan, requirement, stated.where if sliced else None),
+        conditions={fold(name): condition_key(plan, name) for name in named},
+        cluster=identity(plan, data.cluster_columns if clustered and sliced else (), of_cluster=True),
+        key=identity(plan, data.key or (), of_cluster=False),
+        sliced=sliced,
+        more_faults=(_several(measure),) if stated.window or requirement.paired else (),
+    )
+    if not (stated.window and data.order and sliced):
+        return selection
+    order = Term(Column(data.order), "number")
+    missing = unknown(
+        plan.key(formula("{0} IS NULL", order)), order, "Give every row its place in the order."
+    )
+    return replace(selection, order=plan.detail(order), more_faults=(*selection.more_faults, missing))
+
+
+def _several(measure: Measure) -> Fault:
+    return Fault(
+        measure.several,
+        Term((*measure.others, *measure.outcomes)[0], "count"),
+        "there is more than one trial",
+        "Windows and pairs need one row a trial.",
+    )
+
+
+def identity(atoms: Atoms, names: Sequence[str], *, of_cluster: bool) -> Identity:
+    own = tuple(map(Column, names))
+    remedy = "Every row needs its cluster's id." if of_cluster else "Every row needs its key."
+    remedy += " Complete the cells, or name another column."
+    return Identity(
+        own,
+        tuple(atoms.identifier(column, of_cluster=of_cluster) for column in own),
+        tuple(unknown(atoms.key(Term(c, "raw", "blank")), Term(c, "raw"), remedy) for c in own),
+        # Among boxes, a key names an object. False alarms and images have none, and are never paired.
+        atoms.key(Term(measures.IS_OBJECT, "truth"))
+        if atoms.data.boxes and own and not of_cluster
+        else "TRUE",
+    )
+
+
+def _filter(atoms: Atoms, requirement: ResolvedRequirement, text: str | None) -> Filter | None:
+    if text is None:
+        return None
+    node = parse_expression(text)
+    atom: Atom = Term(node, "truth")
+    if atoms.source.matched:
+        criterion = requirement.criterion
+        atom = box_rows.kept_by(atoms, node, counts_all_kinds=bool(criterion.built_in or criterion.is_rate))
+    return Filter(text, node, atoms.key(atom))

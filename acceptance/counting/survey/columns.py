@@ -1,0 +1,121 @@
+"""A table's other columns: their names, a look at their first rows, and how they are kept in the scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from acceptance.spec.expressions.tree import Column, columns
+from acceptance.tables import sql
+from acceptance.tables.atoms import Term, formula
+from acceptance.tables.cells import BLANKS
+from acceptance.tables.compiler import Compiler
+from acceptance.tables.engines.duck import DuckDB
+from acceptance.tables.engines.protocol import Unreadable
+from acceptance.tables.files import File
+from acceptance.tables.outline import distinct_names, outline
+from acceptance.tables.parts import grouped
+from acceptance.tables.scan_plan import ScanPlan
+from acceptance.tables.source import wanted_of
+from acceptance.words import fold
+
+_FIRST_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """What the first rows of a column hold. It may also be a condition, under that name."""
+
+    column: Column
+    numbers: int
+    words: int  # the other cells that are not empty
+    distinct: int
+    distinct_words: int
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A column in the table's `rows`. A cell that is no number is a word."""
+
+    number: str | None
+    word: str
+
+
+def column_names(plan: ScanPlan) -> list[str]:
+    """Those that occur once in the first file's header or in its folders' names."""
+    source = plan.source
+    if source.frame is not None:
+        header = _of_pandas(source.frame) if hasattr(source.frame, "iloc") else _header(plan)
+    else:
+        header = _of_file(source.files[0], plan)
+        header += [name for name, _ in source.files[0].folders if name not in map(fold, header)]
+    return distinct_names(header)
+
+
+def _of_file(file: File, plan: ScanPlan) -> list[str]:
+    """The columns that the requirements need tell which line is the header, and on which sheet."""
+    return outline(file, wanted_of(file, plan.wanted()), cast(DuckDB, plan.engine))[0]
+
+
+def _of_pandas(frame: Any) -> list[str]:
+    """Bytes, such as a thumbnail's, and complex numbers are neither text nor amounts."""
+    from pandas.api.types import infer_dtype
+
+    names = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    first = frame.head(_FIRST_ROWS).items()
+    return list(
+        map(str, [*names, *(name for name, own in first if infer_dtype(own) not in ("bytes", "complex"))])
+    )
+
+
+def _header(plan: ScanPlan) -> list[str]:
+    return list(plan.source.pieces(plan.wanted(), careful=False)[0].layout.header)
+
+
+def glimpses(plan: ScanPlan, wanted: Sequence[Column]) -> list[Glimpse]:
+    """Of those that every file has."""
+    try:
+        return _glimpses(plan, wanted, careful=False)
+    except Unreadable:
+        return _glimpses(plan, wanted, careful=True)
+
+
+def _glimpses(plan: ScanPlan, wanted: Sequence[Column], *, careful: bool) -> list[Glimpse]:
+    read = {column: _reads(plan, column) for column in wanted}
+    own = plan.wanted(each for column in wanted for each in (column, *read[column]))
+    parts = grouped(plan.source.pieces(own, careful=careful))
+    compilers = [Compiler(part, plan.engine.source(part), plan.data) for part in parts]
+    shared = [c for c in wanted if all(r.key in each.fields for r in read[c] for each in compilers)]
+    if not shared:
+        return []
+    queries = [
+        each.query([cell for n, c in enumerate(shared) for cell in _cell(each, c, n)]) for each in compilers
+    ]
+    first = f"(SELECT * FROM ({' UNION ALL '.join(queries)}) LIMIT {_FIRST_ROWS})"
+    (found,) = plan.engine.rows(
+        sql.select((f"list({v}{n})" for n in range(len(shared)) for v in "wx"), first)
+    )
+    return [_glimpse(c, found[2 * n] or [], found[2 * n + 1] or []) for n, c in enumerate(shared)]
+
+
+def _reads(plan: ScanPlan, column: Column) -> list[Column]:
+    condition = plan.data.condition(column.name)
+    return columns(condition.reads(column.name)) if condition else [column]
+
+
+def _cell(compiler: Compiler, column: Column, n: int) -> list[str]:
+    text, number = (compiler.value(column, way).sql for way in ("raw", "number"))
+    return [f"{text} AS w{n}", f"{number} IS NOT NULL AND {text} NOT IN ('true', 'false') AS x{n}"]
+
+
+def _glimpse(column: Column, texts: list[str | None], are_numbers: list[bool]) -> Glimpse:
+    others = (fold(text or "") for text, is_number in zip(texts, are_numbers, strict=True) if not is_number)
+    words = [word for word in others if word not in BLANKS]
+    return Glimpse(column, sum(map(bool, are_numbers)), len(words), len(set(texts)), len(set(words)))
+
+
+def keep(plan: ScanPlan, column: Column, *, as_number: bool) -> Kept:
+    """Ask the scan to keep a column for each row."""
+    number, raw = Term(column, "number"), Term(column, "raw")
+    if not as_number:
+        return Kept(None, plan.detail(raw))
+    return Kept(plan.detail(number), plan.detail(formula("CASE WHEN {0} IS NULL THEN {1} END", number, raw)))

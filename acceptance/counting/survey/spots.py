@@ -1,0 +1,46 @@
+"""Tallies any sets of rows as a requirement tallies its slices."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from acceptance.counting import tallies
+from acceptance.counting.counter import RequirementCounter
+from acceptance.counting.grid import Grid
+from acceptance.counting.selection import Selection
+from acceptance.counting.slices import Numbers, Slices
+from acceptance.spec.resolution import Weighing
+from acceptance.stats.tallies import Totals
+from acceptance.tables import sql
+
+
+class Spots(Slices):
+    """Slices that may overlap: each holds the counted rows that meet one test on the levels.
+
+    `levels` holds each data set's rows with their levels.
+    """
+
+    def __init__(
+        self, grid: Grid, weighing: Weighing, levels: Mapping[str, str], tests: Sequence[str]
+    ) -> None:
+        super().__init__(grid.requirement, grid.place, grid.engine, weighing)
+        self._grid, self._levels, self._tests = grid, levels, tests
+
+    @property
+    def numbers(self) -> Numbers:
+        return np.arange(len(self._tests))
+
+    def sliced(self, selection: Selection, source: str, test: str = "TRUE") -> str:
+        scan, counted = selection.scan, self._grid.counted(selection)
+        source = self._levels[scan.name] if source in (scan.summary, scan.cells) else source
+        each = (
+            sql.select(["*", f"{s} AS s"], source, where=sql.all_of(own, counted, test))
+            for s, own in enumerate(self._tests)
+        )
+        return f"({' UNION ALL '.join(each)})"
+
+    def tally(self, counter: RequirementCounter) -> Totals:
+        selection = counter.selection
+        if counter.exposure:
+            return tallies.rate(self, self.requirement.side, selection, counter.exposure)
+        return tallies.proportion(self, selection, selection.measure, self._levels[selection.data_set])

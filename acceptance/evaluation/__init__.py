@@ -1,1 +1,0 @@
-"""Turns evidence and judgements into the parts of a result."""

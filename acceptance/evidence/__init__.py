@@ -1,1 +1,0 @@
-"""Sources, queries, engines and tallies: the only place that sees rows."""

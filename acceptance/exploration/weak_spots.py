@@ -1,0 +1,171 @@
+"""Searches ranges of columns, and their pairs, for slices that are beyond the limit and worse than the rest.
+
+Sums over the rows only say where to look. What is reported is decided by the requirement's own rule, on
+its own tally, with the risk shared among all slices of the search (Bonferroni). So no choice that is made
+here, however it depends on the outcomes, can raise the risk.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
+
+import numpy as np
+from scipy.special import rel_entr
+
+from acceptance.counting.survey.survey import EVERYWHERE, Group, Spot, Survey
+from acceptance.exploration.groups import RequirementGroup
+from acceptance.exploration.ranges import Ranges
+from acceptance.stats.bounds import Floats, Mask, quotient
+from acceptance.stats.tallies import Counts, Totals
+from acceptance.words import fold
+
+MOST_FINDINGS = 10
+_MOST_KNOWN = 30
+_LEADS_EACH = 3  # from one column or pair, in one round
+_BATCHES = (0, 1, 4, 12, 24)  # the leads of one round, tallied a few at a time
+
+
+@dataclass(frozen=True)
+class Lead:
+    promise: float
+    spot: Spot
+    sliced_by: str | None
+
+
+class Searcher:
+    """`searches` is the number of searches that share the risk."""
+
+    def __init__(
+        self, alike: RequirementGroup, survey: Survey, ranges: Sequence[Ranges], searches: int
+    ) -> None:
+        self._alike, self._survey, self._ranges = alike, survey, ranges
+        groups = [group for size in (1, 2) for group in combinations(range(len(ranges)), size)]
+        self._sums = dict(zip(groups, survey.sums(groups, ()), strict=True))
+        self.slices = sum(int(np.count_nonzero(self._spread(g, own)[1])) for g, own in self._sums.items())
+        self.rule = replace(alike.rule, shared_by=searches * max(self.slices, 1))
+        self.overall = survey.tally([EVERYWHERE])
+        self._collapses = bool(alike.requirement.stated.collapse)
+        self._estimates: dict[tuple[Spot, ...], float] = {}
+        self._sign = 1 if self.rule.events_are_failures else -1
+
+    def findings(self) -> tuple[list[Lead], bool]:
+        """Each is set aside before the next is sought, so that no echo of it is reported."""
+        found: list[Lead] = []
+        if not self.slices:
+            return found, True
+        effect = self._design_effect(Counts.of(*next(iter(self._sums.values())).sum(axis=1)))
+        eligible = {g: self._may_fail(self._spread(g, own)) for g, own in self._sums.items()}
+        while sums := self._remaining([g for g, own in eligible.items() if own.any()], found):
+            leads: list[Lead] = []
+            for group, own in sums.items():
+                events, size = own.reshape(2, -1).sum(axis=1)
+                surprise = self._surprise(self._spread(group, own), self._allowed(events / (size or 1)))
+                if (worth := eligible[group] & (surprise > 0)).any():
+                    leads += self._leads(group, np.where(worth, surprise / effect, -np.inf))
+            lead = self._first_confirmed(sorted(leads, key=lambda each: -each.promise), found)
+            if lead is None:
+                break
+            known = sum(bool(each.sliced_by) for each in found)
+            if known == _MOST_KNOWN or len(found) - known == MOST_FINDINGS:
+                return found, False
+            found.append(lead)
+        return found, True
+
+    def _remaining(self, groups: list[Group], found: list[Lead]) -> dict[Group, Floats]:
+        if not (found and groups):
+            return {group: self._sums[group] for group in groups}
+        return dict(zip(groups, self._survey.sums(groups, [lead.spot for lead in found]), strict=True))
+
+    def _spread(self, group: Group, sums: Floats) -> Floats:
+        """From the events and size of each level, or pair of levels, to those of each range or pair."""
+        if len(group) == 1:
+            return sums @ self._ranges[group[0]].holds.T
+        return self._ranges[group[0]].holds @ sums @ self._ranges[group[1]].holds.T
+
+    def _surprise(self, sums: Floats, allowed: float) -> Floats:
+        """The log likelihood ratio against `allowed`; 0 where that is too small to come to anything."""
+        events, size = sums
+        found, at = np.zeros(events.shape), (self._sign * (events - size * allowed) > 0) & (size > 0)
+        y, m = events[at], size[at]
+        e = m * allowed
+        found[at] = rel_entr(y, e) + (e - y if self.rule.over_exposure else rel_entr(m - y, m - e))
+        return np.where(found >= -math.log(self.rule.risk) / 2, found, 0)
+
+    @cached_property
+    def _limit(self) -> float | None:
+        """On the scale of the rows. A limit on windows or on clusters has none."""
+        rule, requirement = self.rule, self._alike.requirement
+        if rule.counted_as(requirement) != "trials":
+            return None
+        rate = rule.failure_rate(rule.limit)
+        return rate if rule.over_exposure or rule.events_are_failures else 1 - rate
+
+    def _may_fail(self, sums: Floats) -> Mask:
+        return np.greater(sums[1] if self._limit is None else self._surprise(sums, self._limit), 0)
+
+    def _allowed(self, usual: float) -> float:
+        """The worse of that and the limit."""
+        return usual if self._limit is None else (max if self._sign > 0 else min)(usual, self._limit)
+
+    def _design_effect(self, rows: Totals) -> float:
+        """About how many rows count as one. Without it, chance among clusters would shape the findings."""
+        if self._collapses:
+            return max(float(rows.size[0] / self.overall.size[0]), 1)
+        wide, narrow = (self._alike.rule.judge(each).bounds for each in (self.overall, rows))
+        return max(float(quotient(wide.upper - wide.lower, narrow.upper - narrow.lower, 1)[0]) ** 2, 1)
+
+    def _leads(self, group: Group, surprise: Floats) -> Iterator[Lead]:
+        """A slice has to be more surprising the more there are like it. One that is known need not be."""
+        ranges = [self._ranges[n] for n in group]
+        costs = np.ix_(*(own.cost + math.log(len(self._ranges)) for own in ranges))
+        known = {
+            requirement.id: self._sliced(ranges, requirement.stated.per)
+            for requirement in self._alike.slicing
+        }
+        is_known = np.any(list(known.values()), axis=0)
+        promise = np.round(surprise - np.where(is_known, len(group), sum(costs)), 6)
+        for flat in np.argsort(-promise, axis=None, kind="stable")[:_LEADS_EACH]:
+            at = np.unravel_index(flat, promise.shape)
+            if promise[at] > -np.inf:
+                spot = tuple((n, *own.spans[int(i)]) for n, own, i in zip(group, ranges, at, strict=True))
+                yield Lead(float(promise[at]), spot, next((name for name in known if known[name][at]), None))
+
+    def _sliced(self, ranges: Sequence[Ranges], per: Sequence[str]) -> Mask:
+        """Which ranges, or pairs of them, are made of whole slices of a `per`."""
+        found = np.ones((), dtype=bool)
+        for own in ranges:
+            named = (own.made_of(c) for name, c in own.searched.conditions.items() if name in map(fold, per))
+            found = np.logical_and.outer(found, np.any([np.zeros(len(own.spans)), *named], axis=0))
+        return found
+
+    def _first_confirmed(self, leads: list[Lead], found: list[Lead]) -> Lead | None:
+        """It has to stand out without the rows of those before it, and to fail with them."""
+        before = tuple(lead.spot for lead in found)
+        for start, stop in pairwise(_BATCHES):
+            for lead in self._confirmed(leads[start:stop], before):
+                if not before or self.rule.judge(self._survey.tally([lead.spot])).failed[0]:
+                    return lead
+        return None
+
+    def _confirmed(self, leads: list[Lead], without: tuple[Spot, ...]) -> list[Lead]:
+        """Those that fail, and whose bound is beyond the estimate for all rows that they were sought in."""
+        if not leads:
+            return []
+        spots = [lead.spot for lead in leads]
+        judged = self.rule.judge(self._survey.tally(spots, without))
+        failed = judged.failed
+        if self._collapses:
+            shares = self._survey.tally(spots, without, shares=True)
+            judged = replace(self.rule, largest_cluster=0).judge(shares)
+        bound = judged.bounds.lower if self._sign > 0 else judged.bounds.upper
+        weak = failed & (self._sign * (bound - self._usual(without)) > 0)
+        return [lead for lead, is_weak in zip(leads, weak, strict=True) if is_weak]
+
+    def _usual(self, without: tuple[Spot, ...]) -> float:
+        """A cluster's few rows in a spot all fail more readily than its many, so shares are compared."""
+        if without not in self._estimates:
+            tally = self._survey.tally([EVERYWHERE], without, shares=self._collapses)
+            self._estimates[without] = float(self.rule.judge(tally).estimate[0])
+        return self._estimates[without]

@@ -1,0 +1,91 @@
+"""The columns of a table of slices."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from acceptance.formats.check.slices import Reading, size_of
+from acceptance.formats.common import numbers
+from acceptance.results.records import SliceResult
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    cell: Callable[[SliceResult], str | None]  # None where the slice has nothing for it
+    decides: bool = False  # it stands beside the verdict where a table has to be split
+
+
+def columns(reading: Reading, *, full: bool = False) -> list[Column]:
+    """Those that some slice has something for. The full report sets out a comparison's counts apart."""
+    apart = full and reading.requirement.baseline
+    every = [*(() if apart else _counts(reading, full)), *_bounds(reading), *_further(reading)]
+    return [c for c in every if any(c.cell(found) is not None for found in reading.requirement.slices)]
+
+
+def _counts(reading: Reading, full: bool) -> Iterator[Column]:
+    if any(found.classes for found in reading.requirement.slices):
+        yield from _classes(reading)
+    else:
+        yield Column(reading.events_noun, lambda s: numbers.amount(s.events))
+        yield Column(reading.size_noun, lambda s: numbers.amount(size_of(s)))
+    if reading.requirement.counted != "clusters":
+        yield Column("clusters", lambda s: _optional(s.clusters))
+        yield Column("effective trials", lambda s: _optional(s.effective_trials) if full else None)
+
+
+def _classes(reading: Reading) -> Iterator[Column]:
+    if reading.requirement.limit.kind != "auc":
+        yield Column("detected", lambda s: numbers.amount(s.events))
+    yield Column("positives", lambda s: _optional(s.classes.positives) if s.classes else None)
+    yield Column("false alarms", lambda s: _optional(s.classes.false_alarms) if s.classes else None)
+    yield Column("negatives", lambda s: _optional(s.classes.negatives) if s.classes else None)
+
+
+def _bounds(reading: Reading) -> Iterator[Column]:
+    scale, own = reading.scale, reading.own_scale
+    yield Column("release", lambda s: own.estimate(s.comparison.release.estimate) if s.comparison else None)
+    yield Column("baseline", lambda s: own.estimate(s.comparison.baseline.estimate) if s.comparison else None)
+    yield Column(_estimate_header(reading), lambda s: scale.estimate(s.estimate), decides=True)
+    if not reading.observed:
+        yield Column("lower bound", lambda s: scale.lower(s.lower), decides=True)
+        yield Column("upper bound", lambda s: scale.upper(s.upper), decides=True)
+        yield Column("rule of three", lambda s: _rule_of_three(reading, s), decides=True)
+
+
+def _estimate_header(reading: Reading) -> str:
+    if any(found.strata for found in reading.requirement.slices):
+        return "re-weighted"
+    return reading.requirement.limit.against_baseline or ("observed" if reading.observed else "estimate")
+
+
+def _further(reading: Reading) -> Iterator[Column]:
+    scale = reading.scale
+    yield Column("newly failed", lambda s: _optional(s.comparison.newly_failed) if s.comparison else None)
+    yield Column("share beyond limit", lambda s: _share_beyond(reading, s), decides=True)
+    yield Column("share of positives", _share_of_positives)
+    yield Column(
+        "DeLong (reference only)",
+        lambda s: s.delong and f"{scale.lower(s.delong[0])} to {scale.upper(s.delong[1])}",
+    )
+
+
+def _share_beyond(reading: Reading, found: SliceResult) -> str | None:
+    share, scale = found.share_beyond, reading.beyond_scale
+    if share is None:
+        return None
+    return scale.estimate(share.estimate) if reading.observed else scale.interval(share)
+
+
+def _rule_of_three(reading: Reading, found: SliceResult) -> str | None:
+    if found.rule_of_three is None or found.share_beyond:
+        return None
+    return (reading.scale.upper if reading.is_upper else reading.scale.lower)(found.rule_of_three)
+
+
+def _share_of_positives(found: SliceResult) -> str | None:
+    share = found.share_of_positives
+    return None if share is None else numbers.nearest(share, percent=True)
+
+
+def _optional(value: float | None) -> str | None:
+    return None if value is None else numbers.amount(value)

@@ -1,0 +1,95 @@
+"""What was seen in a slice, and how it stands to the limit, as a sentence."""
+
+from acceptance.formats.check.slices import Reading, size_of, slice_name
+from acceptance.formats.common import numbers
+from acceptance.results.records import RequirementResult, SliceResult
+from acceptance.verdict import Verdict
+from acceptance.words import listing
+
+
+def finding(reading: Reading, found: SliceResult) -> str:
+    if found.reason == "untested":
+        return _untested(found)
+    if found.reason == "empty stratum":
+        empty = (slice_name(part.values) for part in found.strata or () if part.share and not part.size)
+        return f"A part of the mix was never tested: {listing(empty) or 'see the note'}."
+    return f"{_seen(reading, found)}{_standing(reading, found)}."
+
+
+def first_failures(requirement: RequirementResult) -> str:
+    """Where to start looking, for a format that has no room for the rows themselves."""
+    rows = requirement.failing_rows
+    lines = [str(row.line) for row in rows if row.file == rows[0].file]
+    if not lines:
+        return ""
+    more = ", ...; --failures writes them all" if len(lines) < requirement.failing_row_count else ""
+    where = f"{rows[0].file}, line{'s' * (len(lines) > 1)} {', '.join(lines)}"
+    return f"{failing_count(requirement)}: {where}{more}."
+
+
+def failing_count(requirement: RequirementResult) -> str:
+    paired = any(s.comparison and s.comparison.newly_failed is not None for s in requirement.slices)
+    return numbers.counted(requirement.failing_row_count, "newly failing row" if paired else "failing row")
+
+
+def _untested(found: SliceResult) -> str:
+    if found.classes and (found.classes.positives or found.classes.negatives):
+        return f"It has no {'negatives' if found.classes.positives else 'positives'}."
+    if found.comparison and (size_of(found.comparison.release) or size_of(found.comparison.baseline)):
+        return "It was tested in only one of the releases."
+    return "It was never tested."
+
+
+def _seen(reading: Reading, found: SliceResult) -> str:
+    limit, value = reading.requirement.limit, reading.scale.estimate(found.estimate)
+    if pair := found.comparison:
+        new, old = (
+            f"{reading.own_scale.estimate(side.estimate)}{reading.per} ({reading.counts(side)})"
+            for side in (pair.release, pair.baseline)
+        )
+        contrast = "" if found.estimate is None else f", a {limit.against_baseline} of {value}"
+        return f"{limit.metric} is {new} against the baseline's {old}{contrast}"
+    if found.estimate is None:
+        return f"{limit.metric} has no estimate ({_counts(reading, found)})"
+    return f"{limit.metric} is {value}{reading.per}{_basis(found)} ({_counts(reading, found)})"
+
+
+def _basis(found: SliceResult) -> str:
+    if found.share_of_positives is not None:
+        return f" at {numbers.nearest(found.share_of_positives, percent=True)} positives"
+    if found.classes and found.classes.false_alarms is not None:
+        return " at the stated prevalence"
+    return " in the stated mix" if found.strata else ""
+
+
+def _counts(reading: Reading, found: SliceResult) -> str:
+    if classes := found.classes:
+        positives = numbers.counted(classes.positives, "positive")
+        negatives = numbers.counted(classes.negatives, "negative")
+        if classes.false_alarms is None:
+            return f"{positives} and {negatives}"
+        alarms = numbers.counted(classes.false_alarms, "false alarm")
+        return f"{numbers.amount(found.events)} detected in {positives}, {alarms} in {negatives}"
+    before = "beyond the limit: " if found.share_beyond else "unweighted: " if found.strata else ""
+    return before + reading.counts(found)
+
+
+def _standing(reading: Reading, found: SliceResult) -> str:
+    if reading.observed:
+        return f", against a limit of {reading.limit}" + _too_little(reading, found)
+    name, bound = reading.deciding_bound(found)
+    its = f"the {against}'s" if (against := reading.requirement.limit.against_baseline) else "its"
+    if bound == numbers.NONE:
+        return f", but the data are too few for any {name} bound"
+    if found.verdict is Verdict.FAIL:
+        side = "above" if reading.is_upper else "below"
+        return f"; even {its} {name} bound, {bound}, is {side} the limit of {reading.limit}"
+    if found.verdict is Verdict.PASS or found.reason == "at_least":
+        return f"; {its} {name} bound, {bound}, meets the limit of {reading.limit}" + _too_little(
+            reading, found
+        )
+    return f"; {its} {name} bound, {bound}, does not meet the limit of {reading.limit}"
+
+
+def _too_little(reading: Reading, found: SliceResult) -> str:
+    return f", but it needs at least {reading.requirement.at_least}" if found.reason == "at_least" else ""

@@ -1,0 +1,86 @@
+"""The report: one offline HTML file. Its parts are the templates under `report/`."""
+
+import re
+from collections.abc import Iterable
+
+from acceptance.formats.check import curve_charts, plots, slices, steps
+from acceptance.formats.check.columns import columns
+from acceptance.formats.check.findings import failing_count, finding
+from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.common.pages import compile_templates, render_page
+from acceptance.formats.common.text import one_line
+from acceptance.results.records import Measured, Result
+
+_METHODS = {
+    "clopper-pearson": "Clopper-Pearson (exact)",
+    "garwood": "Garwood's Poisson bound (exact)",
+    "rule-of-three": "the rule of three",
+    "worst-cluster": "the worst-cluster bound (approximate)",
+    "burst": "the burst bound (approximate)",
+    "observed": "the observed value, with no bound",
+    "sequential": "a sequential likelihood ratio",
+    "fay-feuer": "Fay-Feuer, re-weighted to the stated mix (approximate)",
+    "auc-clopper-pearson": "Clopper-Pearson on the smaller of the two classes",
+    "prevalence-clopper-pearson": "Clopper-Pearson on recall and false positive rate, at the stated "
+    "prevalence",
+    "prevalence-worst-cluster": "worst-cluster bounds on recall and false positive rate, at the stated "
+    "prevalence (approximate)",
+    "mover": "each release's bounds, combined by square-and-add (approximate)",
+    "mover-paired": "bounds on the pairs that differ, combined by square-and-add (approximate)",
+    "conditional-ratio": "the conditional ratio of two rates (exact)",
+}
+
+
+def result_html(result: Result) -> str:
+    return _render("report.html", result)
+
+
+def compile_report() -> None:
+    """The parts that most reports have."""
+    parts = (
+        "tables",
+        "verdict",
+        "overview",
+        "requirement",
+        "slices",
+        "failing",
+        "accounting",
+        "data",
+        "matrix",
+        "curves",
+        "record",
+    )
+    compile_templates(["report.html", "base.html", *(f"report/{part}.html" for part in parts)])
+
+
+def notebook_html(result: Result) -> str:
+    """A fragment that neither takes nor changes the notebook's styles."""
+    return _render("notebook.html", result)
+
+
+def _render(template: str, result: Result) -> str:
+    return render_page(
+        template,
+        result=result,
+        summary=Summary(result),
+        promise=f"{PROMISE} {NOT_COVERED}",
+        slices=slices,
+        steps=steps,
+        plots=plots,
+        draw=curve_charts,
+        columns=columns,
+        finding=finding,
+        failing_count=failing_count,
+        methods_of=_methods_of,
+        css_text=_css_text,
+    )
+
+
+def _css_text(text: str) -> str:
+    """Text for a string in a style sheet, where HTML's escapes mean nothing."""
+    return re.sub(r"[^\w .,:()-]", lambda found: f"\\{ord(found[0]):06x} ", one_line(text))
+
+
+def _methods_of(measurements: Iterable[Measured]) -> str:
+    methods = dict.fromkeys(measured.method for measured in measurements)
+    return "; ".join(_METHODS.get(method, method) for method in methods) or "none"

@@ -1,0 +1,139 @@
+"""JUnit XML: a suite for each requirement, and a test for each slice.
+
+CI systems count a skipped test as not failing, so an inconclusive slice is a failure and only a waived
+one is skipped.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from acceptance.formats.check.findings import finding
+from acceptance.formats.check.slices import Reading, blocks, slice_name
+from acceptance.formats.check.steps import NO_SLICE, next_step
+from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.common.text import harmless
+from acceptance.results.records import Result, SliceResult
+from acceptance.verdict import Verdict
+from acceptance.version import __version__
+from acceptance.words import shorten
+
+MOST_BYTES = 29_000_000  # GitLab takes files up to 30 MB
+_LEAST_CASE_BYTES = 200
+
+
+def result_junit(result: Result) -> str:
+    """If the file would be too large, each requirement's best slices share one test."""
+    summary = Summary(result)
+    most = min(max((len(r.slices) for r in result.requirements), default=0), MOST_BYTES // _LEAST_CASE_BYTES)
+    while (size := len((text := _document(summary, most)).encode())) > MOST_BYTES and most:
+        most = int(most * 0.9 * MOST_BYTES / size)
+    return text
+
+
+def _document(summary: Summary, most: int) -> str:
+    root = _element(None, "testsuites", name=summary.title + " (partial run)" * summary.result.partial)
+    for n, reading in enumerate(summary.readings):
+        suite = _suite(root, summary, reading, most)
+        notes = [
+            summary.partial,
+            reading.requirement.claim,
+            reading.confidence,
+            *reading.notes,
+        ]
+        if n == 0:
+            notes += [f"{summary.headline}. {summary.why}", *summary.waivers, f"{PROMISE} {NOT_COVERED}"]
+        _element(suite, "system-out", "\n".join(filter(None, notes)))
+    _count(root)
+    ElementTree.indent(root)
+    head = f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- Written by acceptance {__version__} -->\n'
+    return head + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(root: Element, summary: Summary, reading: Reading, most: int) -> Element:
+    result, requirement = summary.result, reading.requirement
+    suite = _element(root, "testsuite", name=requirement.id, timestamp=result.provenance.created.rstrip("Z"))
+    facts = {
+        "title": requirement.title,
+        "criterion": requirement.criterion,
+        "verdict": requirement.verdict,
+        "traces": ", ".join(requirement.traces),
+        "partial": "true" * result.partial,
+        "requirement_file_sha256": result.provenance.sha256,
+        **{f"label.{name}": value for name, value in result.provenance.labels.items()},
+    }
+    properties = _element(suite, "properties")
+    for name, value in facts.items():
+        if value:
+            _element(properties, "property", name=name, value=value)
+    rest = reading.worst_first[most:]
+    for found in reading.worst_first[:most] if rest else requirement.slices:
+        _slice_case(suite, summary, reading, found)
+    if rest:
+        _shared_case(suite, reading, rest)
+    if not requirement.slices:
+        _outcome(_case(suite, reading, "all rows", {}), "failure", Verdict.INCONCLUSIVE, NO_SLICE)
+    _count(suite)
+    return suite
+
+
+def _slice_case(suite: Element, summary: Summary, reading: Reading, found: SliceResult) -> None:
+    case, requirement = _case(suite, reading, slice_name(found.slice), found.slice), reading.requirement
+    partial = "This run is partial." * summary.result.partial
+    seen = f"{requirement.criterion}: {finding(reading, found)}"
+    if found.verdict is Verdict.PASS:
+        _element(case, "system-out", " ".join(filter(None, [seen, reading.confidence, partial])))
+        return
+    step = summary.waiver_of(reading, found) if found.waived else next_step(reading, found)
+    details = [reading.confidence, partial, *reading.notes]
+    _outcome(case, "skipped" if found.waived else "failure", found.verdict, f"{seen} {step}", *details)
+
+
+def _shared_case(suite: Element, reading: Reading, rest: Sequence[SliceResult]) -> None:
+    case, worst = _case(suite, reading, "the other slices", None), rest[0]
+    message = (
+        f"{len(rest):,} slices share this test to keep the file small; {sum(map(blocks, rest)):,} block."
+    )
+    if worst.verdict is Verdict.PASS:
+        _element(case, "system-out", message)
+    else:
+        _outcome(case, "skipped" if worst.waived else "failure", worst.verdict, message)
+
+
+def _case(suite: Element, reading: Reading, name: str, values: Mapping[str, str] | None) -> Element:
+    """Names hold no number from the data, since history follows them.
+
+    GitLab has told names apart by letters and digits only, which would merge the slices -1 and 1, so each
+    ends in a digest. Jenkins splits the class name at its last dot.
+    """
+    identifier = reading.requirement.id
+    digest = hashlib.sha256(json.dumps([identifier, values], sort_keys=True).encode()).hexdigest()[:10]
+    name = f"{shorten(f'{identifier}: {name}', 230)} [{digest}]"
+    return _element(suite, "testcase", classname=f"acceptance.{identifier.replace('.', '_')}", name=name)
+
+
+def _outcome(case: Element, tag: str, verdict: Verdict, message: str, *details: str) -> None:
+    """GitLab shows the text and Jenkins the message, so both are filled."""
+    message = f"{verdict.upper()}: {message}"
+    kind = {"type": verdict.value} if tag == "failure" else {}
+    _element(case, tag, "\n".join(filter(None, [message, *details])), message=message, **kind)
+
+
+def _count(element: Element) -> None:
+    for name, tag in (
+        ("tests", "testcase"),
+        ("failures", "failure"),
+        ("errors", "error"),
+        ("skipped", "skipped"),
+    ):
+        element.set(name, str(sum(1 for _ in element.iter(tag))))
+
+
+def _element(parent: Element | None, tag: str, text: str = "", /, **attributes: str) -> Element:
+    element = Element(tag, {name: harmless(value) for name, value in attributes.items()})
+    element.text = harmless(text) or None
+    if parent is not None:
+        parent.append(element)
+    return element

@@ -1,0 +1,107 @@
+"""A summary in Markdown, for a job summary or a comment on a merge request."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from acceptance.formats.check.columns import columns
+from acceptance.formats.check.findings import first_failures
+from acceptance.formats.check.slices import Reading, slice_name, verdict_word
+from acceptance.formats.check.steps import NO_SLICE, next_step
+from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.common import numbers
+from acceptance.formats.common.text import one_line
+from acceptance.results.records import Result
+from acceptance.verdict import Verdict
+from acceptance.version import __version__
+from acceptance.words import shorten
+
+MOST_BYTES = 1_000_000  # GitHub drops a step summary over 1 MiB
+_SLICES_EACH = 20
+_SYMBOLS = {Verdict.PASS: "✅", Verdict.INCONCLUSIVE: "❓", Verdict.FAIL: "❌"}
+# Markup, and what GitHub or GitLab would make a link, a mention, an emoji or a formula of.
+_SPECIAL = re.compile(
+    r"[\\`*\[\]|~$#@!{}^]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)(?![0-9]{2}(?![0-9]))|(?<=www)\.", re.IGNORECASE
+)
+_ENTITY = re.compile(r"&|<(?![= ])|<(?=\S*@)|(?<! )>")
+
+
+def escaped(text: str) -> str:
+    """Text that stays text, in a table cell too."""
+    safe = _SPECIAL.sub(r"\\\g<0>", one_line(shorten(text, 2000)))
+    return _ENTITY.sub(lambda found: {"&": "&amp;", "<": "&lt;", ">": "&gt;"}[found[0]], safe)
+
+
+def result_markdown(result: Result) -> str:
+    summary = Summary(result)
+    ending = "\n".join(_ending(summary)) + "\n"
+    lines, room = [], MOST_BYTES - len(ending.encode()) - 200
+    for line in _lines(summary):
+        room -= len(line.encode()) + 1
+        if room < 0:
+            lines += ["", "**The rest is cut to fit. The HTML report and the JSON have all of it.**", ""]
+            break
+        lines.append(line)
+    return "\n".join([*lines, ending])
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    yield f"<!-- Written by acceptance {__version__} -->"
+    yield f"## {_SYMBOLS[summary.result.verdict]} {summary.headline}\n"
+    yield f"**{escaped(summary.title.strip())}**: {escaped(summary.why)}\n"
+    if summary.partial:
+        yield f"> **{escaped(summary.partial)}**\n"
+    headers = ["requirement", "title", "criterion", "worst slice", "bound"]
+    yield from _table(headers, map(_overview, summary.worst_first))
+    yield from (f"- {escaped(sentence)}\n" for sentence in summary.waivers)
+    for reading in summary.worst_first:
+        if reading.requirement.verdict is not Verdict.PASS or reading.notes:
+            yield from _details(reading)
+
+
+def _overview(reading: Reading) -> list[str]:
+    requirement, worst = reading.requirement, reading.worst
+    waived = requirement.verdict is not Verdict.PASS and not reading.holds_back
+    verdict = f"{_SYMBOLS[requirement.verdict]} {requirement.verdict.upper()}{' (waived)' * waived}"
+    found = [slice_name(worst.slice), reading.deciding(worst)] if worst else ["none", numbers.NONE]
+    if worst and reading.proviso(worst):
+        found[1] += f" ({reading.proviso(worst)})"
+    return [verdict, requirement.id, requirement.title, requirement.criterion, *found]
+
+
+def _details(reading: Reading) -> Iterator[str]:
+    requirement = reading.requirement
+    yield f"### {escaped(requirement.id)}: {escaped(requirement.criterion)}\n"
+    not_passed = [found for found in reading.worst_first if found.verdict is not Verdict.PASS]
+    cut = f" The worst {_SLICES_EACH} are shown." if len(not_passed) > _SLICES_EACH else ""
+    unit = f" {escaped(reading.legend)}" if reading.legend and not_passed else ""
+    yield f"{reading.tally}.{cut}{unit}\n" if requirement.slices else NO_SLICE + "\n"
+    if not_passed:
+        shown = columns(reading)
+        rows = (
+            [
+                f"{_SYMBOLS[found.verdict]} {verdict_word(found)}",
+                slice_name(found.slice),
+                *(column.cell(found) or numbers.NONE for column in shown),
+                next_step(reading, found),
+            ]
+            for found in not_passed[:_SLICES_EACH]
+        )
+        yield from _table(["slice", *(column.header for column in shown), "next step"], rows)
+    if not_passed and requirement.failing_rows:
+        yield f"- {escaped(first_failures(requirement))}\n"
+    yield from (f"- Note: {escaped(warning)}\n" for warning in reading.notes)
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    yield f"| verdict | {' | '.join(map(escaped, headers))} |"
+    yield "|---" * (len(headers) + 1) + "|"
+    for row in rows:
+        yield f"| {' | '.join(map(escaped, row))} |"
+    yield ""
+
+
+def _ending(summary: Summary) -> list[str]:
+    provenance = summary.result.provenance
+    labels = "".join(f", {name}={value}" for name, value in provenance.labels.items())
+    made = f"Checked at {summary.checked_at}, requirement file SHA-256 {provenance.sha256[:12]}{labels}."
+    return [f"{escaped(summary.all_confidence)} {PROMISE} {NOT_COVERED}", "", escaped(made)]

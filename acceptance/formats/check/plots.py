@@ -1,0 +1,121 @@
+"""The report's pictures of slices: bounds drawn against the limit, and the grid of two conditions."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from statistics import median
+
+from markupsafe import Markup
+
+from acceptance.formats.check.slices import Reading, is_untested, slice_name
+from acceptance.formats.common.charts import Axis
+from acceptance.results.records import SliceResult
+
+_GRID_CELLS, _GRIDS = 2_500, 12
+_BLOCK = 25  # a larger grid is cut into blocks of this many rows and columns, which fit a page
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """The axis that a requirement's slices share. What runs off it ends in an arrow."""
+
+    axis: Axis
+    limit: float
+    side: str  # where the passing values lie: below or above the limit
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Ruler":
+        """Wide enough for the estimates, yet one thin slice cannot squeeze the limit into a corner."""
+        limit, slices = reading.requirement.limit, reading.requirement.slices
+        least, most = _range(reading)
+        estimates = [s.estimate for s in slices if s.estimate is not None] or [limit.value]
+        bounds = [bound for s in slices for bound in (s.lower, s.upper) if bound is not None]
+        best = least if reading.is_upper else most if limit.value >= 0.5 else math.inf
+        margin = abs(limit.value - best) if math.isfinite(best) else abs(limit.value)
+        reach = max(10 * margin, 2 * median(abs(value - limit.value) for value in estimates)) or math.inf
+        core = [limit.value, *(min(max(e, limit.value - reach), limit.value + reach) for e in estimates)]
+        core += [best] if math.isfinite(best) else []
+        widths = [s.upper - s.lower for s in slices if s.upper is not None and s.lower is not None]
+        span = max(max(core) - min(core), min(median(widths or [0]), margin or math.inf)) or margin or 1
+        low = max(min(core + bounds), min(core) - 1.5 * span)
+        high = min(max(core + bounds), max(core) + 1.5 * span)
+        low, high = min(low, limit.value - span / 4), max(high, limit.value + span / 4)
+        low, high = min(low, min(core) - span / 20), max(high, max(core) + span / 20)
+        axis = Axis("", max(low, least), min(high, most), percent=reading.scale.percent)
+        return cls(axis.fitted(()), limit.value, "below" if reading.is_upper else "above")
+
+    def at(self, value: float) -> str:
+        return f"{100 * min(max(self.axis.share(value), 0), 1):.1f}%"
+
+    @property
+    def ticks(self) -> list[tuple[str, str]]:
+        return [(self.at(value), label) for value, label in self.axis.ticks(most=4)]
+
+    def bar(self, found: SliceResult) -> Markup:
+        """A line from bound to bound, and a dot at the estimate."""
+        if is_untested(found):
+            return Markup("<small>{}</small>").format(found.reason)
+        lower = -math.inf if found.lower is None else found.lower
+        upper = math.inf if found.upper is None else found.upper
+        if found.method == "observed":
+            if found.estimate is None:
+                return Markup()
+            lower = upper = found.estimate
+        arrows = " ".join(["lo"] * (self.axis.share(lower) < 0) + ["hi"] * (self.axis.share(upper) > 1))
+        drawn = f'<i class="{arrows}" style="--a:{self.at(lower)};--b:{self.at(upper)}"></i>'
+        if found.estimate is not None and 0 <= self.axis.share(found.estimate) <= 1:
+            drawn += f'<b style="left:{self.at(found.estimate)}"></b>'
+        return Markup(drawn)
+
+
+def _range(reading: Reading) -> tuple[float, float]:
+    limit = reading.requirement.limit
+    if limit.kind == "quantile" or limit.against_baseline == "difference":
+        return -math.inf, math.inf
+    return 0, math.inf if limit.kind == "rate" or limit.against_baseline else 1
+
+
+@dataclass(frozen=True)
+class Grid:
+    caption: str  # the values of any further conditions
+    down: str
+    across: str
+    dense: bool  # a cell holds a symbol only
+    columns: list[str]
+    # Each row's value and cells. A cell without a slice holds what to say in its place.
+    rows: list[tuple[str, list[SliceResult | str]]]
+
+
+def grids(reading: Reading) -> list[Grid]:
+    """The two conditions with the most values cross, once for each combination of the others."""
+    requirement = reading.requirement
+    per = {
+        name: list(dict.fromkeys([*values, *(s.slice.get(name, "") for s in requirement.slices)]))
+        for name, values in requirement.per.items()
+    }
+    if len(per) < 2 or not 0 < math.prod(map(len, per.values())) <= _GRID_CELLS:
+        return []
+    down, across, *others = sorted(per, key=lambda name: -len(per[name]))
+    if math.prod(len(per[name]) for name in others) > _GRIDS:
+        return []
+    found = {frozenset(s.slice.items()): s for s in requirement.slices}
+    declared = {pair for s in requirement.slices if not s.undeclared for pair in s.slice.items()}
+    strays = {pair for s in requirement.slices for pair in s.slice.items()} - declared
+
+    def cell(values: dict[str, str]) -> SliceResult | str:
+        return found.get(frozenset(values.items())) or ("" if strays & values.items() else "left out")
+
+    def grid(fixed: dict[str, str], ys: list[str], xs: list[str]) -> Grid:
+        rows = [(y, [cell(fixed | {down: y, across: x}) for x in xs]) for y in ys]
+        dense = len(per[across]) > 6 or len(per[down]) > 16
+        return Grid(slice_name(fixed) if fixed else "", down, across, dense, xs, rows)
+
+    return [
+        grid(dict(zip(others, values, strict=True)), ys, xs)
+        for values in product(*(per[name] for name in others))
+        for ys, xs in product(_blocks(per[down]), _blocks(per[across]))
+    ]
+
+
+def _blocks(values: list[str]) -> list[list[str]]:
+    return [values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK)]

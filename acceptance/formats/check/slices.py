@@ -1,0 +1,238 @@
+"""A requirement's slices in words. Every format takes them from here, so that all agree."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from acceptance.formats.common import numbers
+from acceptance.results.records import Measured, RequirementResult, SliceResult
+from acceptance.spec.criteria import parse_criterion
+from acceptance.spec.metrics import BUILT_IN
+from acceptance.verdict import Verdict
+from acceptance.words import plural
+
+_EVENTS = {("fn",): "misses", ("fp",): "false alarms", ("tp",): "detected", ("tp", "tn"): "correct"}
+
+
+def slice_name(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in values.items()) or "all rows"
+
+
+def verdict_word(found: SliceResult) -> str:
+    return found.verdict.upper() + " (waived)" * found.waived
+
+
+def blocks(found: SliceResult) -> bool:
+    return found.verdict is not Verdict.PASS and not found.waived
+
+
+def is_untested(found: SliceResult) -> bool:
+    return found.reason in ("untested", "empty stratum")
+
+
+def size_of(measured: Measured) -> float:
+    return (measured.trials if measured.exposure is None else measured.exposure) or 0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How the numbers of one metric are written."""
+
+    percent: bool
+    limit: float | None = None
+    factor: int = 1  # to show a rate per more units than it is stored in
+
+    def estimate(self, value: float | None) -> str:
+        return numbers.nearest(value and value * self.factor, self.limit, percent=self.percent)
+
+    def lower(self, value: float | None) -> str:
+        return numbers.lower(value and value * self.factor, self.limit, percent=self.percent)
+
+    def upper(self, value: float | None) -> str:
+        return numbers.upper(value and value * self.factor, self.limit, percent=self.percent)
+
+    def interval(self, measured: Measured) -> str:
+        if measured.method == "observed" or (measured.lower is None and measured.upper is None):
+            return numbers.NONE
+        return f"{self.lower(measured.lower)} to {self.upper(measured.upper)}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One requirement's result, as people read it."""
+
+    requirement: RequirementResult
+
+    @property
+    def is_upper(self) -> bool:
+        return self.requirement.limit.operator in ("<=", "<")
+
+    @property
+    def observed(self) -> bool:
+        return self.requirement.confidence is None
+
+    @cached_property
+    def scale(self) -> Scale:
+        limit = self.requirement.limit
+        return Scale(self.own_scale.percent and limit.against_baseline != "ratio", limit.value)
+
+    @cached_property
+    def own_scale(self) -> Scale:
+        """That of the metric itself, where the criterion compares it with a baseline."""
+        limit = self.requirement.limit
+        if limit.kind == "auc" or limit.metric.lower() == "f1":
+            return Scale("%" in self.requirement.criterion)
+        if limit.kind == "rate" and limit.against_baseline == "ratio":
+            # The criterion names no amount of exposure, so take one in which events occur.
+            sides = (s.comparison.baseline for s in self.requirement.slices if s.comparison)
+            most = max((side.estimate or 0 for side in sides), default=0) or 1
+            return Scale(False, factor=10 ** max(-math.floor(math.log10(most)), 0))
+        return Scale(
+            limit.kind == "proportion" or (limit.kind == "rate" and "%" in self.requirement.criterion)
+        )
+
+    @cached_property
+    def beyond_scale(self) -> Scale:
+        """That of the share of values beyond a quantile's limit."""
+        if self.requirement.limit.kind != "quantile":
+            return Scale(True)
+        quantile = parse_criterion(self.requirement.criterion, observed=True).quantile
+        return Scale(True, (quantile.above if self.is_upper else quantile.level) if quantile else None)
+
+    @property
+    def limit(self) -> str:
+        return numbers.stated(self.requirement.limit.value, percent=self.scale.percent)
+
+    @property
+    def per(self) -> str:
+        """` per 10,000 km` for a rate."""
+        limit = self.requirement.limit
+        if not limit.unit:
+            return ""
+        amount = (limit.per or 1) * self.own_scale.factor
+        return f" per {limit.unit}" if amount == 1 else f" per {amount:,.15g} {limit.unit}"
+
+    @property
+    def legend(self) -> str:
+        """What the figures are, where the criterion does not make it plain."""
+        words = [f"Rates are{self.per}."] if self.per else []
+        if against := self.requirement.limit.against_baseline:
+            words.append(
+                f"The limit{' applies' if self.observed else ' and the bounds apply'} to the {against}."
+            )
+        if self.requirement.limit.kind == "quantile" and not self.observed:
+            most = numbers.stated(self.beyond_scale.limit or 0, percent=True)
+            words.append(f"The verdict is that of the share beyond the limit, which may be {most} at most.")
+        return " ".join(words)
+
+    @cached_property
+    def size_noun(self) -> str:
+        limit = self.requirement.limit
+        return "TP+FP+FN" if limit.metric.lower() == "f1" else plural(limit.unit or self.requirement.counted)
+
+    @cached_property
+    def events_noun(self) -> str:
+        limit = self.requirement.limit
+        if limit.kind == "quantile":
+            return "beyond limit"
+        if self.requirement.counted == "windows":
+            return "failed" if self.is_upper else "clean"
+        built_in = BUILT_IN.get(limit.metric.lower())
+        return _EVENTS.get(built_in.events, "events") if built_in else "events"
+
+    @property
+    def confidence(self) -> str:
+        """What the verdict carries, as a sentence."""
+        requirement = self.requirement
+        if requirement.confidence is None:
+            return "The verdict is as observed, and carries no confidence."
+        words = f"Bounds are {numbers.confidence(requirement.confidence, requirement.sides)}"
+        words += ", for all slices together" * requirement.simultaneous
+        return words + ", at every look (sequential)" * (requirement.method == "sequential") + "."
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader could overlook: warnings, exceptions, and failures that were left out."""
+        notes = list(self.requirement.warnings)
+        for out in (out for out in self.requirement.left_out if out.failures or out.by == "except"):
+            rows, failures = numbers.counted(out.rows, "row"), numbers.counted(out.failures, "failure")
+            key = "except" if out.by == "except" else "where"
+            notes.append(f"'{key}: {out.rule}' leaves out {rows} of {out.data}, with {failures}.")
+        if self._may_fail_by_chance:
+            notes.append(
+                f"Among {len(self.requirement.slices):,} slices, this many can fail by chance alone. "
+                "With 'simultaneous: true', a fail has the stated confidence too."
+            )
+        return notes
+
+    @property
+    def _may_fail_by_chance(self) -> bool:
+        """Whether no more slices fail than could be expected to if each were just at the limit."""
+        requirement = self.requirement
+        if requirement.confidence is None or requirement.simultaneous:
+            return False
+        risk = (1 - requirement.confidence) / requirement.sides
+        verdicts = [found.verdict for found in requirement.slices if not is_untested(found)]
+        return 0 < verdicts.count(Verdict.FAIL) <= risk * len(verdicts)
+
+    @cached_property
+    def worst_first(self) -> list[SliceResult]:
+        return sorted(self.requirement.slices, key=self._badness, reverse=True)
+
+    @property
+    def worst(self) -> SliceResult | None:
+        return next(iter(self.worst_first), None)
+
+    @cached_property
+    def blocking(self) -> list[SliceResult]:
+        return [found for found in self.worst_first if blocks(found)]
+
+    @property
+    def holds_back(self) -> bool:
+        return bool(self.blocking) or not self.requirement.slices
+
+    def _badness(self, found: SliceResult) -> tuple[bool, int, float]:
+        """A fail is as bad as its better bound, and any other slice as its worse one."""
+        measured, is_upper = (found.share_beyond, True) if found.share_beyond else (found, self.is_upper)
+        bound = measured.upper if is_upper != (found.verdict is Verdict.FAIL) else measured.lower
+        distance = math.inf if bound is None else bound if is_upper else -bound
+        return blocks(found), found.verdict.severity, distance
+
+    @cached_property
+    def tally(self) -> str:
+        """`12 slices: 1 fail, 2 inconclusive, 9 pass`."""
+        slices = self.requirement.slices
+        counts = Counter((found.verdict.severity, verdict_word(found).lower()) for found in slices)
+        parts = ", ".join(f"{n:,} {word}" for (_, word), n in sorted(counts.items(), reverse=True))
+        return f"{numbers.counted(len(slices), 'slice')}: {parts}" if slices else "no slice"
+
+    def deciding_bound(self, found: SliceResult) -> tuple[str, str]:
+        """The name and the value of the bound that shows a fail, or else of the one that must pass."""
+        if self.is_upper != (found.verdict is Verdict.FAIL):
+            return "upper", self.scale.upper(found.upper)
+        return "lower", self.scale.lower(found.lower)
+
+    def deciding(self, found: SliceResult) -> str:
+        """What the evidence shows, such as `≤ 0.997%`."""
+        if is_untested(found):
+            return "untested"
+        if self.observed:
+            return self.scale.estimate(found.estimate)
+        name, bound = self.deciding_bound(found)
+        return "no bound" if bound == numbers.NONE else f"{'≤' if name == 'upper' else '≥'} {bound}"
+
+    def proviso(self, found: SliceResult) -> str:
+        """What has to stand beside the deciding number."""
+        words = ["observed only"] * self.observed
+        if found.share_of_positives is not None:
+            words.append(f"at {numbers.nearest(found.share_of_positives, percent=True)} positives")
+        return ", ".join(words)
+
+    def counts(self, measured: Measured) -> str:
+        """`3 in 412 trials of 20 clusters`."""
+        counts = f"{numbers.amount(measured.events)} in {numbers.amount(size_of(measured))} {self.size_noun}"
+        if measured.clusters is None or self.requirement.counted == "clusters":
+            return counts
+        return f"{counts} of {numbers.counted(measured.clusters, 'cluster')}"

@@ -1,0 +1,99 @@
+"""What to do about a slice that did not pass.
+
+Sizes are those of a fresh test. Adding to the old one until it passes would break the promise, except
+under `method: sequential`.
+"""
+
+import math
+from collections.abc import Iterator
+
+from acceptance.formats.check.slices import Reading, size_of
+from acceptance.formats.common import numbers
+from acceptance.results.records import Settle, SliceResult
+from acceptance.verdict import Verdict
+from acceptance.words import plural
+
+NO_SLICE = "No slice is left to judge. Check the data, 'where' and 'except'."
+_NO_BETTER = (
+    "Look into the failures: the estimate is no better than the limit, so more data like these cannot pass."
+)
+_UNLIKELY = " At the observed rate, more testing is unlikely to help."
+_LONG_CLUSTERS = " A few long clusters widen the bound. If each should count the same, use 'weigh: clusters'."
+
+
+def next_step(reading: Reading, found: SliceResult) -> str:
+    requirement = reading.requirement
+    if found.verdict is Verdict.PASS:
+        return ""
+    declare = " The file does not declare this value: declare it or mend the data." * bool(found.undeclared)
+    if found.verdict is Verdict.FAIL:
+        start = ", starting from the failing rows" * bool(requirement.failing_rows)
+        return f"Improve the system{start}; then test afresh.{declare}"
+    if found.reason == "empty stratum":
+        return "Test every part of the mix."
+    if found.reason == "at_least":
+        return f"Plan a fresh test that meets at_least: {requirement.at_least}.{declare}"
+    if found.reason == "untested":
+        if found.settle and (clean := found.settle.if_no_more_failures):
+            return f"Test it: {_size(clean, found.settle)} without a failure would pass."
+        return "Test it."
+    ways, goes_on = ", or ".join(_ways(reading, found)), requirement.method == "sequential"
+    if found.estimate is not None and not _on_good_side(reading, found.estimate):
+        takes = f" A pass takes {'a total' if goes_on else 'a fresh test'} of {ways}." if ways else ""
+        return _NO_BETTER + takes + declare
+    if goes_on:
+        step = "Go on testing" + (f": it would pass at a total of {ways}." if ways else ".")
+    else:
+        step = f"A fresh test would pass on {ways}." if ways else "Plan a fresh, larger test."
+    step += _UNLIKELY * bool(found.settle and found.settle.at_observed_rate is None)
+    return step + _LONG_CLUSTERS * _has_long_clusters(reading, found) + declare
+
+
+def _ways(reading: Reading, found: SliceResult) -> Iterator[str]:
+    if not (settle := found.settle):
+        return
+    failures = _failures(reading, found)
+    each = " in each release" if found.comparison else ""
+    if settle.if_no_more_failures and failures is not None:
+        allowed = f"with at most {numbers.counted(failures, 'failure')}" if failures else "without a failure"
+        yield f"{_size(settle.if_no_more_failures, settle)}{each} {allowed}"
+        if not failures:
+            return
+    if settle.at_observed_rate:
+        yield f"{_size(settle.at_observed_rate, settle)}{each} at the observed rate"
+
+
+def _has_long_clusters(reading: Reading, found: SliceResult) -> bool:
+    """Whether the largest cluster is several times the size of a usual one."""
+    if reading.requirement.counted == "clusters" or not (found.largest_cluster and found.clusters):
+        return False
+    return found.largest_cluster >= 3 * size_of(found) / found.clusters
+
+
+def _on_good_side(reading: Reading, estimate: float) -> bool:
+    limit = reading.requirement.limit
+    if estimate == limit.value:
+        return limit.kind == "quantile"  # a value at the limit is not beyond it
+    return (estimate < limit.value) == reading.is_upper
+
+
+def _failures(reading: Reading, found: SliceResult) -> float | None:
+    """None where no one whole number of failures says what a test may have."""
+    if found.share_beyond:
+        failures = found.share_beyond.events
+    elif reading.is_upper:
+        failures = found.events
+    else:
+        failures = 0 if found.exposure is not None else size_of(found) - found.events
+    others = (
+        found.classes.false_alarms
+        if found.classes
+        else found.comparison and found.comparison.baseline.estimate
+    )
+    is_plain = not (found.classes or found.strata or found.comparison) and failures % 1 == 0
+    return failures if is_plain or not (failures or others) else None
+
+
+def _size(size: float, settle: Settle) -> str:
+    amount = numbers.amount(math.ceil(size)) if size >= 100 or size % 1 == 0 else numbers.upper(size)
+    return f"{amount} {plural(settle.unit)}"

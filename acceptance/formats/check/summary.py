@@ -1,0 +1,182 @@
+"""A whole result in a few sentences, the same in every format."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from acceptance.formats.check.slices import Reading, slice_name
+from acceptance.formats.common import numbers
+from acceptance.results.records import RequirementResult, Result, SliceResult, WaiverResult
+from acceptance.verdict import Verdict
+from acceptance.words import listing, shorten
+
+PROMISE = "If a system misses its limit, the chance that it passes is at most 1 − confidence."
+NOT_COVERED = (
+    "That takes the test data to be representative and the stated assumptions to be true. It does not cover "
+    "'method: observed', exceptions chosen after seeing the results, or testing again until it passes "
+    "('method: sequential' is for that)."
+)
+_NOT_PASSED = {
+    Verdict.FAIL: ("fails", "fail"),
+    Verdict.INCONCLUSIVE: ("lacks the evidence to pass", "lack the evidence to pass"),
+}
+_WAIVERS = {
+    "applied": "holds until {expires}: {reason} (approved by {approved_by})",
+    "expired": "expired on {expires}, and no longer applies",
+    "unmatched": "matches no slice. It must name the requirement and a value of each of its conditions",
+    "not needed": "is not needed: the slice passes",
+    "does not cover": "does not apply: it covers an inconclusive slice, and this one fails",
+    "not checked": "belongs to a requirement that was not checked",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    result: Result
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """In the order of the file."""
+        return [Reading(requirement) for requirement in self.result.requirements]
+
+    @cached_property
+    def worst_first(self) -> list[Reading]:
+        def badness(reading: Reading) -> tuple[bool, int]:
+            return reading.holds_back, (reading.worst or reading.requirement).verdict.severity
+
+        return sorted(self.readings, key=badness, reverse=True)
+
+    def number(self, reading: Reading) -> int:
+        """The requirement's place in the file, from 1."""
+        return next(n for n, other in enumerate(self.readings, 1) if other is reading)
+
+    @property
+    def title(self) -> str:
+        return self.result.title or self.result.provenance.requirement_file or "Acceptance check"
+
+    @property
+    def verdict(self) -> str:
+        return self.result.verdict.upper() + " (partial run)" * self.result.partial
+
+    @property
+    def headline(self) -> str:
+        """The verdict, and what follows from it."""
+        result = self.result
+        if result.gate == "closed":
+            outcome = "the release is blocked"
+        elif result.verdict is not Verdict.PASS:
+            outcome = "the gate is open only by waiver"
+        else:
+            outcome = "the checked requirements are met" if result.partial else "every requirement is met"
+        return f"{self.verdict}: {outcome}"
+
+    @property
+    def why(self) -> str:
+        """One plain sentence."""
+        if self.result.verdict is Verdict.PASS:
+            return self._why_it_passes()
+        requirements, parts = self.result.requirements, []
+        for verdict, (one, several) in _NOT_PASSED.items():
+            found = [r for r in requirements if r.verdict is verdict]
+            if len(found) == 1:
+                parts.append(f"{found[0].id} {one}{_in_slices(found[0])}")
+            elif found:
+                ids = [r.id for r in found]
+                named = listing(ids, 4) if len(ids) > 4 else f"{listing(ids[:-1])} and {ids[-1]}"
+                parts.append(f"{named} {several}")
+        passed = sum(r.verdict is Verdict.PASS for r in requirements)
+        rest = [f"{passed:,} of {len(requirements):,} requirements {_be(passed)} met"] if passed else []
+        if waived := sum(found.waived for r in requirements for found in r.slices):
+            rest.append(f"{numbers.counted(waived, 'slice')} {_be(waived)} waived")
+        return "; ".join([", and ".join(parts), *rest]) + "."
+
+    def _why_it_passes(self) -> str:
+        requirements = self.result.requirements
+        slices = sum(len(r.slices) for r in requirements)
+        met = (
+            f"All {len(requirements):,} requirements hold"
+            if requirements[1:]
+            else f"{requirements[0].id} holds"
+        )
+        where = f", in each of {slices:,} slices" if slices > len(requirements) else ""
+        observed = [reading.requirement.id for reading in self.readings if reading.observed]
+        but = f"; {listing(observed, 4)} only as observed, with no confidence" if observed else ""
+        return f"{met} on the test results{where}{but}."
+
+    @property
+    def checked_at(self) -> str:
+        return self.result.provenance.created.replace("T", " ").replace("Z", " UTC")
+
+    @property
+    def partial(self) -> str:
+        if not self.result.partial:
+            return ""
+        left = listing(self.result.not_checked, 20)
+        return f"This run is partial, and is no verdict on the release. Not checked: {left}."
+
+    @property
+    def confidence(self) -> str:
+        """What holds for most requirements. Those that differ say so themselves."""
+        stated = [reading.confidence for reading in self.readings]
+        bounded = [reading.confidence for reading in self.readings if not reading.observed]
+        return max(dict.fromkeys(bounded or stated), key=stated.count, default="")
+
+    @property
+    def all_confidence(self) -> str:
+        """The same, with the requirements that differ."""
+        usual, others = self.confidence, dict[str, list[str]]()
+        for reading in self.readings:
+            if reading.confidence != usual:
+                others.setdefault(reading.confidence, []).append(reading.requirement.id)
+        return " ".join([usual, *(f"For {listing(ids)}, {w[0].lower()}{w[1:]}" for w, ids in others.items())])
+
+    @property
+    def waivers(self) -> list[str]:
+        return [waiver_sentence(waiver) for waiver in self.result.waivers]
+
+    @property
+    def notable_waivers(self) -> list[str]:
+        """Those that open the gate, or were meant to."""
+        idle = ("not needed", "not checked")
+        return [waiver_sentence(waiver) for waiver in self.result.waivers if waiver.status not in idle]
+
+    @cached_property
+    def cautions(self) -> dict[str, list[Reading]]:
+        """What a signer could overlook in requirements that do not block, and which those are."""
+        found: dict[str, list[Reading]] = {}
+        for reading in (reading for reading in self.readings if not reading.holds_back):
+            for caution in reading.notes:
+                found.setdefault(caution, []).append(reading)
+        return found
+
+    def waiver_of(self, reading: Reading, found: SliceResult) -> str:
+        """The sentence on the waiver that lets this slice through."""
+        return self._applied.get((reading.requirement.id, *sorted(found.slice.items())), "Waived.")
+
+    @cached_property
+    def _applied(self) -> dict[tuple[object, ...], str]:
+        applied = (waiver for waiver in self.result.waivers if waiver.status == "applied")
+        return {(w.requirement, *sorted(w.slice.items())): waiver_sentence(w) for w in applied}
+
+
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def _in_slices(requirement: RequirementResult) -> str:
+    slices = requirement.slices
+    alike = [found for found in slices if found.verdict is requirement.verdict]
+    if len(alike) == 1 and alike[0].slice:
+        return (
+            f" where {shorten(' and '.join(f'{name} is {value}' for name, value in alike[0].slice.items()))}"
+        )
+    if len(alike) == len(slices) > 1:
+        return f" in each of its {len(slices):,} slices"
+    return f" in {len(alike):,} of its {len(slices):,} slices" if len(slices) > 1 else ""
+
+
+def waiver_name(waiver: WaiverResult) -> str:
+    return f"The waiver for {waiver.requirement}" + (f" ({slice_name(waiver.slice)})" if waiver.slice else "")
+
+
+def waiver_sentence(waiver: WaiverResult) -> str:
+    return f"{waiver_name(waiver)} {_WAIVERS[waiver.status].format_map(vars(waiver))}."

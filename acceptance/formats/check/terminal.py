@@ -1,0 +1,112 @@
+"""A result for the terminal: the worst first, the verdict last, and short however many slices there are."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from acceptance.formats.check.columns import Column, columns
+from acceptance.formats.check.findings import first_failures
+from acceptance.formats.check.slices import Reading, slice_name
+from acceptance.formats.check.steps import NO_SLICE, next_step
+from acceptance.formats.check.summary import Summary
+from acceptance.formats.common import console, numbers
+from acceptance.results.records import Result, SliceResult
+from acceptance.verdict import Verdict
+from acceptance.words import shorten
+
+_SLICES = 30  # shown in all, as long as each requirement gets its worst
+_SLICES_EACH = 8
+_INDENT = 2
+_REQUIREMENTS = 12  # with more, one that passes gets one line
+
+
+def result_text(result: Result, *, every_slice: bool = False, plain: bool = False) -> str:
+    summary = Summary(result)
+    open_count = sum(r.verdict is not Verdict.PASS for r in result.requirements)
+    most = None if every_slice else max(1, min(_SLICES_EACH, _SLICES // max(open_count, 1)))
+    parts: list[RenderableType] = [console.text(summary.title, "bold"), ""]
+    crowded = not every_slice and len(result.requirements) > _REQUIREMENTS
+    for reading in summary.worst_first:
+        if crowded and reading.requirement.verdict is Verdict.PASS and not reading.notes:
+            parts.append(_heading(reading))
+            continue
+        parts += [
+            _heading(reading),
+            *(Padding(part, (0, 0, 0, _INDENT), expand=False) for part in _body(reading, most)),
+        ]
+        parts.append("")
+    parts += summary.waivers
+    parts.append(console.text(summary.all_confidence, "dim"))
+    if summary.partial:
+        parts.append(console.text(summary.partial, "bold"))
+    verdict = console.text(summary.headline + ".", str(console.verdict_text(result.verdict).style))
+    return console.render(*parts, Text.assemble(verdict, " ", console.text(summary.why)), plain=plain)
+
+
+def _heading(reading: Reading) -> Text:
+    requirement = reading.requirement
+    title = f"  ({shorten(requirement.title, 120)})" if requirement.title else ""
+    return Text.assemble(
+        console.verdict_text(requirement.verdict),
+        console.text(f"  {requirement.id}", "bold"),
+        console.text(f"  {requirement.criterion}{title}"),
+    )
+
+
+def _body(reading: Reading, most: int | None) -> Iterator[RenderableType]:
+    requirement = reading.requirement
+    shown = reading.worst_first
+    if most is not None:
+        shown = [found for found in shown if found.verdict is not Verdict.PASS][:most] or shown[:1]
+    if shown:
+        yield from _tables(reading, shown)
+    if len(shown) < len(requirement.slices):
+        yield console.text(f"The worst {len(shown)} of {reading.tally}. --all shows each.", "dim")
+    if reading.legend:
+        yield console.text(reading.legend, "dim")
+    if not shown:
+        yield console.text(NO_SLICE)
+    for found in _advised(shown, every_slice=most is None):
+        where = f" for {slice_name(found.slice)}" if len(shown) > 1 else ""
+        yield console.text(f"Next{where}: {next_step(reading, found)}")
+    if requirement.verdict is Verdict.FAIL and requirement.failing_rows:
+        yield console.text(first_failures(requirement))
+    for warning in reading.notes:
+        yield Text.assemble(("Note: ", "yellow"), console.text(warning))
+
+
+def _advised(shown: list[SliceResult], *, every_slice: bool) -> list[SliceResult]:
+    """The worst slice that fails, and the worst inconclusive one or else each."""
+    failed = [found for found in shown if found.verdict is Verdict.FAIL]
+    unsettled = [found for found in shown if found.verdict is Verdict.INCONCLUSIVE]
+    return sorted(failed[:1] + unsettled[: None if every_slice else 1], key=lambda found: found.waived)
+
+
+def _tables(reading: Reading, shown: list[SliceResult]) -> list[RenderableType]:
+    """One table or, where the terminal is too narrow for it, the bounds and below them the rest."""
+    figures = [column for column in columns(reading) if any(map(column.cell, shown))]
+    whole = _table(reading, shown, figures)
+    deciding = [column for column in figures if column.decides]
+    rest = [column for column in figures if not column.decides]
+    if not (deciding and rest) or console.fits(whole, _INDENT):
+        return [whole]
+    return [_table(reading, shown, deciding), _table(reading, shown, rest, verdicts=False)]
+
+
+def _table(
+    reading: Reading, shown: list[SliceResult], figures: list[Column], *, verdicts: bool = True
+) -> RenderableType:
+    labels = [" / ".join(reading.requirement.per) or "slice", *["verdict"] * verdicts]
+    headers = [*labels, *(column.header.removesuffix(" bound") for column in figures)]
+    rows = (
+        [*_labels(found)[: len(labels)], *(column.cell(found) or numbers.NONE for column in figures)]
+        for found in shown
+    )
+    return console.table(headers, rows, range(len(labels), len(headers)), indent=_INDENT)
+
+
+def _labels(found: SliceResult) -> list[str | Text]:
+    verdict = console.verdict_text(found.verdict).append(" (waived)" * found.waived)
+    return [" / ".join(map(shorten, found.slice.values())) or "all rows", verdict]

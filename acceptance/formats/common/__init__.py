@@ -1,0 +1,1 @@
+"""What all formats share: numbers, safe text, charts, pages and files."""

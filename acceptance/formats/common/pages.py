@@ -1,0 +1,43 @@
+"""The template environment that every HTML page shares. Templates extend `base.html`."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from acceptance.formats.common import numbers
+from acceptance.formats.common.text import harmless
+from acceptance.version import __version__
+
+
+def render_page(template: str, /, **context: Any) -> str:
+    """One offline file. Every value is escaped, and templates have the module `numbers` and `badge`."""
+    return harmless(_environment().get_template(template).render(context))
+
+
+def compile_templates(names: Iterable[str]) -> None:
+    """Ahead of their first use."""
+    for name in names:
+        _environment().get_template(name)
+
+
+@cache
+def badge(verdict: str, word: str | None = None) -> Markup:
+    """A verdict as a symbol and a word, as well as a colour."""
+    return Markup('<b class="badge {}">{}</b>').format(verdict, word or verdict.upper())
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("acceptance.formats"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(numbers=numbers, badge=badge, version=__version__)
+    return environment

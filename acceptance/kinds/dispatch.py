@@ -1,0 +1,128 @@
+"""Chooses a requirement's kind, and refuses whatever that kind does not list as supported."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from acceptance.errors import InputError
+from acceptance.kinds.auc import Auc
+from acceptance.kinds.baseline import ProportionAgainstBaseline, RateAgainstBaseline
+from acceptance.kinds.f1 import F1
+from acceptance.kinds.mix import MixedProportion, MixedRate
+from acceptance.kinds.prevalence import AtPrevalence
+from acceptance.kinds.proportion import Proportion
+from acceptance.kinds.quantile import QuantileRule
+from acceptance.kinds.rate import Rate
+from acceptance.kinds.rule import Feature, Problems, Rule
+from acceptance.spec.criteria import Criterion, Kind
+from acceptance.words import listing
+
+if TYPE_CHECKING:
+    from acceptance.spec.resolution import ResolvedRequirement
+
+
+# By what the criterion's grammar makes of the metric, and the feature that changes its bound, if any.
+KINDS: dict[tuple[Kind, Feature | None], type[Rule]] = {
+    ("proportion", None): Proportion,
+    ("proportion", "mix"): MixedProportion,
+    ("proportion", "baseline"): ProportionAgainstBaseline,
+    ("proportion", "prevalence"): AtPrevalence,
+    ("rate", None): Rate,
+    ("rate", "mix"): MixedRate,
+    ("rate", "baseline"): RateAgainstBaseline,
+    ("f1", None): F1,
+    ("quantile", None): QuantileRule,
+    ("auc", None): Auc,
+}
+
+
+def _kind(criterion: Criterion, features: Iterable[Feature]) -> type[Rule]:
+    variants = (KINDS[criterion.kind, each] for each in features if (criterion.kind, each) in KINDS)
+    return next(variants, KINDS[criterion.kind, None])
+
+
+def rule_for(criterion: Criterion, confidence: float, *, mixed: bool = False, **settings: Any) -> Rule:
+    """The rule for a criterion. `settings` are further fields of `Rule`.
+
+    >>> type(rule_for(parse_criterion("crashes <= 1 per million km"), 0.95)).__name__
+    'Rate'
+    """
+    used: dict[Feature, object] = {
+        "mix": mixed,
+        "baseline": criterion.baseline,
+        "prevalence": settings.get("prevalence") is not None,
+    }
+    features = [feature for feature, is_used in used.items() if is_used]
+    kind = _kind(criterion, features)
+    for feature in (feature for feature in features if feature not in kind.features):
+        raise InputError(_unsupported(kind, feature))
+    return kind(criterion, confidence, **settings)
+
+
+def rule_of(requirement: ResolvedRequirement, slices: int = 1) -> Rule:
+    """The rule that judges a requirement. With `simultaneous`, its slices share the risk."""
+    stated, side = requirement.stated, requirement.side
+    return rule_for(
+        requirement.criterion,
+        requirement.confidence,
+        mixed=bool(stated.mix),
+        sides=requirement.sides_of_risk,
+        method=stated.method,
+        expect=requirement.expect,
+        at_least=requirement.at_least,
+        at_least_exposure=requirement.at_least_exposure,
+        burst=side.burst or 1,
+        largest_cluster=(side.data.largest_cluster or 0) if stated.weigh == "rows" else 0,
+        prevalence=stated.prevalence,
+        shared_by=max(slices, 1) if requirement.simultaneous else 1,
+    )
+
+
+def kind_problems(requirement: ResolvedRequirement) -> Problems:
+    """What keeps the requirement's kind from judging it soundly."""
+    used, stated = _features(requirement), requirement.stated
+    kind = _kind(requirement.criterion, used)
+    if unsupported := [feature for feature in used if feature not in kind.features]:
+        yield from ((used[feature], _unsupported(kind, feature)) for feature in unsupported)
+        return
+    needs_bound = stated.method != "observed" and not stated.collapse
+    for side in requirement.sides if needs_bound and stated.method not in kind.on_correlated_rows else ():
+        if clusters := side.data.cluster_columns:
+            key, what = (
+                ("criterion", kind.name) if stated.method == "auto" else ("method", f"'{stated.method}'")
+            )
+            remedy = (
+                "Add 'collapse: any' or 'collapse: all'"
+                if "collapse" in kind.features
+                else "Count one row a cause"
+            )
+            yield (
+                key,
+                (
+                    f"{what} has no sound bound for correlated rows, and '{side.name}' is correlated_by "
+                    f"{listing(clusters)}. {remedy}, so that the trials are independent."
+                ),
+            )
+    yield from rule_of(requirement).problems(requirement)
+
+
+def _features(requirement: ResolvedRequirement) -> dict[Feature, str]:
+    """The features that a requirement uses, each with the key that asks for it."""
+    stated = requirement.stated
+    asked: dict[Feature, object] = {
+        "mix": stated.mix,
+        "baseline": stated.baseline,
+        "prevalence": stated.prevalence is not None,
+        "collapse": stated.collapse,
+        "window": stated.window,
+        "weigh": stated.weigh != "rows",
+    }
+    used: dict[Feature, str] = {feature: feature for feature, is_asked in asked.items() if is_asked}
+    if stated.method == "sequential" or stated.method == "rule_of_three":
+        used[stated.method] = "method"
+    return used
+
+
+def _unsupported(kind: type[Rule], feature: Feature) -> str:
+    return f"{kind.name} cannot go with '{feature}': {kind.why_no_others}. Remove '{feature}'."

@@ -1,0 +1,109 @@
+"""A proportion or a rate, re-weighted to the shares that conditions have in the operating domain."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from acceptance.kinds.columns import Columns, as_counts, as_rows
+from acceptance.kinds.proportion import Proportion
+from acceptance.kinds.rate import Rate
+from acceptance.kinds.rule import Estimate, Feature, Judgement, Rule
+from acceptance.stats.bounds import Bounds, Floats
+from acceptance.stats.tallies import Counts, Strata, Tally, Totals
+from acceptance.stats.weighted import gamma_bounds
+from acceptance.words import listing
+
+if TYPE_CHECKING:
+    from acceptance.counting.counter import RequirementCounter
+
+
+class Mix(Rule):
+    """What the two have in common."""
+
+    name = "'mix'"
+    features: ClassVar[frozenset[Feature]] = frozenset({"mix"})
+    why_no_others = "its bound is for one plain metric, whose rows each lie in one stratum, at a single look"
+    why_not_explored = "its limit is for a mix of conditions, and not for each slice"
+
+    def bound(self, tally: Tally) -> Estimate:
+        if not isinstance(tally, Strata):
+            raise self.wrong_tally()
+        total = tally.weighted_failures
+        return self._on_its_scale(total, gamma_bounds(total, tally.variance, tally.largest, risk=self.risk))
+
+    @abstractmethod
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate: ...
+
+    def count(self, counter: RequirementCounter) -> Tally:
+        from acceptance.counting.strata import stratified
+
+        return stratified(
+            counter.grid, counter.selection, counter.exposure, counter.tally(counter.releases[0])
+        )
+
+    def planned_tally(self, events: Floats, size: Floats) -> Totals:
+        """With each stratum tested in its share, which is as if there were one."""
+        plain = Counts(events, size)
+        failures = events if self.over_exposure else self.failures(plain)
+        return Strata.of(plain, 1.0, failures[:, None], size[:, None])
+
+    def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
+        from acceptance.counting.strata import stratum_names
+
+        assert isinstance(tally, Strata)
+        names = stratum_names(counter.grid)
+        events = (
+            tally.failures if self.over_exposure or self.events_are_failures else tally.sizes - tally.failures
+        )
+        strata = [
+            as_rows(
+                {
+                    "values": names,
+                    "share": shares.tolist(),
+                    "events": as_counts(counts),
+                    "size": sizes.tolist(),
+                }
+            )
+            for shares, counts, sizes in zip(tally.shares, events, tally.sizes, strict=True)
+        ]
+        return super().details(counter, tally, judgement) | {"strata": strata}
+
+    def warnings(self, counter: RequirementCounter, tally: Tally) -> list[str]:
+        from acceptance.counting.strata import stratum_names
+
+        assert isinstance(tally, Strata)
+        names = np.array([" and ".join(each.values()) for each in stratum_names(counter.grid)])
+        warnings = []
+        if (untested := ((tally.sizes == 0) & (tally.shares > 0)).any(axis=0)).any():
+            warnings.append(
+                f"The mix needs evidence in every stratum, and some slice has none in: "
+                f"{listing(names[untested])}."
+            )
+        if (ignored := ((tally.sizes > 0) & (tally.shares == 0)).any(axis=0)).any():
+            failures = tally.failures[:, ignored].sum()
+            warnings.append(
+                f"A share of 0% gives no weight to {listing(names[ignored])}, with {failures:,.0f} failures."
+            )
+        return warnings
+
+    def assumptions(self) -> list[str]:
+        return ["The shares under 'mix' are those of the operating domain.", *super().assumptions()]
+
+
+class MixedProportion(Mix, Proportion):
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate:
+        share, bounds = (
+            np.minimum(failures, 1),
+            Bounds(np.minimum(bounds.lower, 1), np.minimum(bounds.upper, 1)),
+        )
+        if self.events_are_failures:
+            return Estimate(share, bounds, "fay-feuer")
+        return Estimate(1 - share, bounds.mirrored(), "fay-feuer")
+
+
+class MixedRate(Mix, Rate):
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate:
+        return Estimate(failures * self.per, bounds.scaled(self.per), "fay-feuer")

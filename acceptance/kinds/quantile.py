@@ -1,0 +1,112 @@
+"""A quantile, such as `p99(abs(error_m)) <= 0.5`, judged as the share of values beyond its limit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from acceptance.kinds.columns import Columns, as_numbers, as_rows
+from acceptance.kinds.proportion import Proportion
+from acceptance.kinds.rule import Judgement, Problems
+from acceptance.spec.criteria import Quantile
+from acceptance.stats.bisection import for_all, least_whole
+from acceptance.stats.bounds import Bounds, Floats, Mask
+from acceptance.stats.tallies import ClusterSums, Counts, Tally
+from acceptance.verdict import Operator
+from acceptance.words import percent, plain_number
+
+if TYPE_CHECKING:
+    from acceptance.counting.counter import RequirementCounter
+    from acceptance.counting.measures import Measure
+    from acceptance.counting.order_statistics import OrderedValues
+    from acceptance.spec.resolution import ResolvedRequirement, Side
+    from acceptance.tables.scan_plan import ScanPlan
+
+
+class QuantileRule(Proportion):
+    """Its tally counts the values beyond the limit. Under a strict operator, a value at the limit is one."""
+
+    name = "a quantile"
+    stored_as = "quantile"
+    features = frozenset({"collapse", "weigh", "sequential", "rule_of_three"})
+    why_no_others = "each trial must have one value, to be ranked among the others"
+
+    @property
+    def _quantile(self) -> Quantile:
+        assert self.criterion.quantile is not None
+        return self.criterion.quantile
+
+    @property
+    def limit(self) -> float:
+        return self._quantile.above if self.criterion.is_upper else self._quantile.level
+
+    @property
+    def operator(self) -> Operator:
+        return "<" if self.limit == 1 else "<="  # max(x) >= L asks that not every value is beyond L
+
+    def problems(self, requirement: ResolvedRequirement) -> Problems:
+        from acceptance.spec.expressions.parsing import parse_expression
+        from acceptance.spec.expressions.tree import kind
+
+        yield from super().problems(requirement)
+        if kind(parse_expression(self._quantile.value)) in ("text", "truth"):
+            yield "criterion", "a quantile is taken of a number, as in p99(abs(error_m))."
+
+    def measure(self, plan: ScanPlan, side: Side) -> Measure:
+        from acceptance.counting import measures, order_statistics
+
+        order_statistics.badness(plan, self.criterion)
+        return measures.beyond_limit(plan, self.criterion)
+
+    def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
+        from acceptance.counting.order_statistics import OrderedValues
+
+        assert isinstance(tally, Counts | ClusterSums)
+        with closing(OrderedValues(counter.grid, counter.selection, tally)) as values:
+            estimate, bounds = self._order_statistics(values)
+        return self.cluster_details(tally, judgement) | {
+            "share_beyond": as_rows(self.measured(tally, judgement)),
+            "estimate": as_numbers(estimate),
+            "lower": as_numbers(bounds.lower),
+            "upper": as_numbers(bounds.upper),
+        }
+
+    def _order_statistics(self, values: OrderedValues) -> tuple[Floats, Bounds]:
+        """The estimate and the bounds, NaN where there are too few values.
+
+        A bound is the value at which the verdict would change if the limit were moved there.
+        """
+        rule = replace(self, at_least=0)
+        observed = replace(rule, method="observed")
+        estimate = values.value(_first_rank(values, lambda tally: ~observed.judge(tally).passed))
+        if rule.method == "observed":
+            return estimate, Bounds(estimate * np.nan, estimate * np.nan)
+        worse = values.value(_first_rank(values, lambda tally: ~rule.judge(tally).passed))
+        better = values.value(_first_rank(values, lambda tally: rule.judge(tally).failed))
+        return estimate, Bounds(better, worse) if self.criterion.is_upper else Bounds(worse, better)
+
+    @property
+    def subject(self) -> str:
+        level = self._quantile.level
+        which = "the least value" if level == 0 else "the greatest value" if level == 1 else None
+        return f"{which or f'the {percent(level)} quantile'} of {self._quantile.value}"
+
+    def amount(self, value: float) -> str:
+        return plain_number(value)
+
+
+def _first_rank(values: OrderedValues, holds: Callable[[Tally], Mask]) -> Floats:
+    """The least number of values beyond a limit at which `holds`; more than there are if it never does.
+
+    The search starts from the criterion's own limit, so that the bound agrees with the verdict, and so that
+    it stays among the worst values.
+    """
+
+    def at_rank(rank: Floats) -> Mask:
+        return holds(values.tally(np.minimum(rank, values.count))) | (rank > values.count)
+
+    return least_whole(for_all(at_rank, values.beyond), values.beyond, stride=values.beyond + 16)

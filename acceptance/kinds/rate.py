@@ -1,0 +1,88 @@
+"""Events over an exposure, such as `false_alarms <= 2 per 10,000 km`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+import numpy as np
+
+from acceptance.kinds.columns import Columns, as_numbers
+from acceptance.kinds.rule import Estimate, Feature, Judgement, Problems, Rule
+from acceptance.spec.criteria import Method
+from acceptance.stats.bounds import Bounds, Floats
+from acceptance.stats.clusters import burst_bound
+from acceptance.stats.exact import garwood, rule_of_three
+from acceptance.stats.sequential import sequential_rate
+from acceptance.stats.tallies import BurstSums, Counts, Tally, Totals
+from acceptance.words import plain_number
+
+if TYPE_CHECKING:
+    from acceptance.counting.counter import RequirementCounter
+    from acceptance.spec.resolution import ResolvedRequirement
+
+
+_Values = TypeVar("_Values", float, Floats)
+
+
+class Rate(Rule):
+    name = "a rate"
+    stored_as = "rate"
+    features: ClassVar[frozenset[Feature]] = frozenset({"mix", "baseline", "sequential", "rule_of_three"})
+    why_no_others = "a rate has no trials to regroup"
+    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto"})
+    over_exposure = True
+
+    def failures(self, tally: Totals) -> Floats:
+        """A rate with a limit from below has none."""
+        return tally.events if self.events_are_failures else np.zeros(tally.size.shape)
+
+    def bound(self, tally: Tally) -> Estimate:
+        value = tally.totals.events * self.per / tally.totals.size
+        if isinstance(tally, BurstSums) and self.method in ("auto", "observed"):
+            return Estimate(
+                value, burst_bound(tally, burst=self.burst, risk=self.risk).scaled(self.per), "burst"
+            )
+        if not isinstance(tally, Counts) or (self.method == "sequential" and self.expect is None):
+            raise self.wrong_tally()
+        if self.method == "sequential" and self.expect is not None:
+            bounds = sequential_rate(
+                tally.events, tally.size / self.per, expect=self.expect, limit=self.limit, risk=self.risk
+            )
+            return Estimate(value, bounds, "sequential")
+        exact = garwood(tally.events, tally.size, risk=self.risk).scaled(self.per)
+        if self.method != "rule_of_three" or not self.events_are_failures:
+            return Estimate(value, exact, "garwood")
+        clean = tally.events == 0
+        upper = np.where(clean, rule_of_three(tally.size, risk=self.risk, per=self.per), exact.upper)
+        return Estimate(value, Bounds(exact.lower, upper), "garwood", by_rule_of_three=clean)
+
+    def problems(self, requirement: ResolvedRequirement) -> Problems:
+        yield from super().problems(requirement)
+        if self.method == "rule_of_three" and not self.events_are_failures:
+            yield "method", "the rule of three bounds a rate from above only. Remove 'method'."
+
+    def failure_rate(self, value: _Values) -> _Values:
+        return value / self.per
+
+    def value_at(self, rate: float) -> float:
+        return rate * self.per
+
+    def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
+        if not (
+            isinstance(tally, Counts)
+            and self.method in ("auto", "rule_of_three")
+            and self.events_are_failures
+        ):
+            return {}
+        figure = rule_of_three(tally.size, risk=self.risk, per=self.per)
+        return {"rule_of_three": as_numbers(np.where(judgement.tested & (tally.events == 0), figure, np.nan))}
+
+    @property
+    def subject(self) -> str:
+        metric = self.criterion.built_in
+        return f"the rate of {metric.words if metric else self.criterion.metric}"
+
+    def amount(self, value: float) -> str:
+        assert self.criterion.per is not None
+        per = "" if self.per == 1 else f"{plain_number(self.per)} "
+        return f"{plain_number(value)} per {per}{self.criterion.per.unit}"

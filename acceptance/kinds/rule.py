@@ -1,0 +1,257 @@
+"""The decision rule: from a tally to bounds and verdicts. `check` and every planner call it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, final
+
+import numpy as np
+
+from acceptance.errors import InternalError
+from acceptance.kinds.columns import Columns, as_counts, as_numbers
+from acceptance.spec.criteria import Criterion, Method
+from acceptance.stats.bounds import Bounds, Floats, Mask
+from acceptance.stats.tallies import Counts, Tally, Totals
+from acceptance.verdict import Operator, Verdict, decide
+from acceptance.words import plain_number
+
+if TYPE_CHECKING:
+    from acceptance.counting.counter import RequirementCounter
+    from acceptance.counting.measures import Measure
+    from acceptance.spec.resolution import ResolvedRequirement, Side
+    from acceptance.tables.scan_plan import ScanPlan
+
+
+# What a requirement may ask for besides a plain limit. Each is the key, or the method, of that name.
+Feature = Literal[
+    "collapse", "window", "weigh", "mix", "baseline", "prevalence", "sequential", "rule_of_three"
+]
+StoredKind = Literal["proportion", "rate", "quantile", "auc"]
+Problems = Iterator[tuple[str, str]]  # a key of the requirement, and what is wrong with it
+_Values = TypeVar("_Values", float, Floats)
+_Rule = TypeVar("_Rule", bound="Rule")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Floats
+    bounds: Bounds
+    method: str
+    by_rule_of_three: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """For each slice. The numbers are NaN where there is no evidence."""
+
+    estimate: Floats
+    bounds: Bounds
+    methods: list[str]
+    verdicts: list[Verdict]
+    tested: Mask
+    too_little: Mask  # would have passed, but for `at_least`
+
+    @property
+    def passed(self) -> Mask:
+        return np.array([verdict is Verdict.PASS for verdict in self.verdicts], dtype=bool)
+
+    @property
+    def failed(self) -> Mask:
+        return np.array([verdict is Verdict.FAIL for verdict in self.verdicts], dtype=bool)
+
+
+@dataclass(frozen=True)
+class Rule(ABC):
+    """A criterion, and all that bears on how it is judged.
+
+    Each kind of requirement is a subclass. It says what it supports, what it asks of the scan, how it is
+    tallied and bounded, how a plan models it, and how it is put into words. It cannot change `judge`.
+    """
+
+    criterion: Criterion
+    confidence: float
+    sides: int = 1
+    method: Method = "auto"
+    expect: float | None = None  # on the scale of `limit`
+    at_least: float = 0.0
+    at_least_exposure: bool = False  # whether `at_least` counts exposure even where there are clusters
+    burst: float = 1.0
+    largest_cluster: float = 0.0
+    prevalence: float | None = None
+    shared_by: int = 1  # the number of bounds that share the risk (Bonferroni)
+
+    name: ClassVar[str]  # in messages
+    stored_as: ClassVar[StoredKind]  # a result's `limit.kind`
+    features: ClassVar[frozenset[Feature]]  # all that it has a sound bound for; any other is refused
+    why_no_others: ClassVar[str]
+    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset()  # the methods with a bound for those
+    why_not_explored: ClassVar[str | None] = None  # if `explore` cannot search for its weak spots
+    over_exposure: ClassVar[bool] = False  # whether its size is an exposure, in the criterion's unit
+    has_two_counts: ClassVar[bool] = False  # whether a plan has to model two counts of failures
+    sized_by_class: ClassVar[bool] = False  # whether a plan's size is that of each class
+
+    # Judging
+
+    @property
+    def risk(self) -> float:
+        """The chance that one bound is wrong."""
+        return float((1 - Fraction(str(self.confidence))) / (self.sides * self.shared_by))
+
+    @property
+    def limit(self) -> float:
+        """What the bounds are compared with."""
+        return self.criterion.limit
+
+    @property
+    def operator(self) -> Operator:
+        return self.criterion.operator
+
+    @property
+    def events_are_failures(self) -> bool:
+        return self.operator in ("<=", "<")
+
+    @property
+    def per(self) -> float:
+        """The amount of exposure that a rate is stated per, and otherwise 1."""
+        return self.criterion.per.amount if self.criterion.per else 1.0
+
+    def failures(self, tally: Totals) -> Floats:
+        """What the criterion wants few of."""
+        return tally.events if self.events_are_failures else tally.size - tally.events
+
+    @abstractmethod
+    def bound(self, tally: Tally) -> Estimate:
+        """The metric and its bounds, in slices that all have evidence."""
+
+    def wrong_tally(self) -> InternalError:
+        """Loading a file rules this out. A slip must not fall back on a laxer bound."""
+        return InternalError("the evidence does not have the form that the requirement's bound needs.")
+
+    def evidence(self, tally: Tally) -> Floats:
+        """What `at_least` counts."""
+        totals = tally.totals
+        return totals.size if totals.clusters is None or self.at_least_exposure else totals.clusters
+
+    @final
+    def judge(self, tally: Tally) -> Judgement:
+        """Each slice's verdict. Under `observed`, both bounds are the estimate itself."""
+        if self.method not in ("auto", "observed", *self.features):
+            raise self.wrong_tally()
+        tested = tally.tested
+        found = self.bound(tally.take(tested))
+        if self.method == "observed":
+            found = Estimate(found.value, Bounds(found.value, found.value), "observed")
+        elif np.isnan(found.bounds.lower + found.bounds.upper).any():
+            raise InternalError(f"a bound for '{self.criterion.text}' is not a number.")
+        value, lower, upper = (np.full(tested.shape, np.nan) for _ in range(3))
+        value[tested], lower[tested], upper[tested] = found.value, found.bounds.lower, found.bounds.upper
+        methods = np.full(tested.shape, found.method, dtype=object)
+        if found.by_rule_of_three is not None:
+            methods[np.flatnonzero(tested)[found.by_rule_of_three]] = "rule-of-three"
+        operator, limit = self.operator, self.limit
+        verdicts = [
+            decide(a, b, operator, limit) for a, b in zip(lower.tolist(), upper.tolist(), strict=True)
+        ]
+        judged = Judgement(value, Bounds(lower, upper), methods.tolist(), verdicts, tested, tested & False)
+        if not self.at_least:
+            return judged
+        short = judged.passed & (self.evidence(tally) < self.at_least)
+        verdicts = [Verdict.INCONCLUSIVE if s else v for s, v in zip(short, verdicts, strict=True)]
+        return replace(judged, verdicts=verdicts, too_little=short)
+
+    def as_kind(self, kind: type[_Rule], **changes: Any) -> _Rule:
+        """The same settings, for a kind that this one is built on."""
+        return kind(**{field.name: getattr(self, field.name) for field in fields(self)} | changes)
+
+    # Counting
+
+    def problems(self, requirement: ResolvedRequirement) -> Problems:
+        """What is wrong with a requirement of this kind, beyond the features that it uses."""
+        if self.method != "sequential":
+            return
+        if self.expect is None:
+            yield (
+                "method",
+                "'method: sequential' needs 'expect', the value that you expect, fixed before testing.",
+            )
+        elif self.expect == self.limit or (self.expect < self.limit) != self.events_are_failures:
+            yield "expect", f"'expect' must be on the good side of the limit in '{self.criterion.text}'."
+
+    def measure(self, plan: ScanPlan, side: Side) -> Measure:
+        """Ask the scan for what makes a row an event or a trial, and for all else that `count` needs."""
+        from acceptance.counting import measures
+
+        if side.metric:
+            return measures.custom(plan, side.metric, self.criterion)
+        assert self.criterion.built_in is not None
+        return measures.built_in(plan, self.criterion.built_in)
+
+    def count(self, counter: RequirementCounter) -> Tally:
+        return counter.tally(counter.releases[0])
+
+    # Planning
+
+    def failure_rate(self, value: _Values) -> _Values:
+        """The failures in one trial or one unit of exposure, where the metric has this value."""
+        return value if self.events_are_failures else 1 - value
+
+    def value_at(self, rate: float) -> float:
+        """The inverse of `failure_rate`."""
+        return rate if self.events_are_failures else 1 - rate
+
+    def planned_tally(self, events: Floats, size: Floats) -> Totals:
+        """The tally of a test of independent trials or events."""
+        return Counts(events, size)
+
+    # Reporting
+
+    def measured(self, tally: Tally, judgement: Judgement) -> Columns:
+        """The counts, the estimate and the bounds of each slice. A verdict on the estimate has no bounds."""
+        totals, is_bounded = tally.totals, self.method != "observed"
+        nothing: list[None] = [None] * len(totals.size)
+        size: Columns = (
+            {"exposure": totals.size.tolist()} if self.over_exposure else {"trials": as_counts(totals.size)}
+        )
+        return size | {
+            "events": as_counts(totals.events),
+            "clusters": nothing if totals.clusters is None else as_counts(totals.clusters),
+            "estimate": as_numbers(judgement.estimate),
+            "lower": as_numbers(judgement.bounds.lower) if is_bounded else nothing,
+            "upper": as_numbers(judgement.bounds.upper) if is_bounded else nothing,
+            "method": judgement.methods,
+        }
+
+    def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
+        """The further fields of each slice in a result."""
+        metric = self.criterion.built_in
+        if metric and metric.depends_on_prevalence:
+            return {"share_of_positives": as_numbers(counter.share_of_positives())}
+        return {}
+
+    def warnings(self, counter: RequirementCounter, tally: Tally) -> list[str]:
+        return []
+
+    def assumptions(self) -> list[str]:
+        """What its bound takes for granted, beyond what is independent."""
+        metric = self.criterion.built_in
+        depends = metric and metric.depends_on_prevalence
+        return [f"{metric.name} holds only at the tested share of positives."] if metric and depends else []
+
+    def counted_as(self, requirement: ResolvedRequirement) -> str:
+        """What one of a slice's trials is."""
+        if requirement.weighing != "rows":
+            return "clusters"
+        return "windows" if requirement.stated.window else "trials"
+
+    @property
+    def subject(self) -> str:
+        """What is limited, such as `the miss rate`."""
+        metric = self.criterion.built_in
+        return f"the {metric.words}" if metric else f"the proportion {self.criterion.metric}"
+
+    def amount(self, value: float) -> str:
+        """A limit in words, such as `1%`."""
+        return plain_number(value)

@@ -1,0 +1,131 @@
+"""What was asked about one criterion, as typed, and which plan answers it."""
+
+import re
+from dataclasses import dataclass, replace
+
+from acceptance.errors import InputError
+from acceptance.kinds.dispatch import rule_for
+from acceptance.planning import criterion as plans
+from acceptance.planning.harm import derive
+from acceptance.planning.sizes import MOST_ALLOWED
+from acceptance.spec.criteria import Criterion, parse_criterion
+from acceptance.spec.units import conversion, parse_confidence, parse_count, parse_quantity, parse_share
+from acceptance.words import shorten
+
+Typed = float | str | None
+DEFAULT_POWER = 0.8
+_HIGHEST_POWER = 0.999999
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    """Each field is the option of its name, or None if that was not given."""
+
+    confidence: Typed = None
+    sides: int | None = None
+    allow: int | str | None = None
+    expect: Typed = None
+    power: Typed = None
+    sequential: bool = False
+    budget: Typed = None
+    margin: Typed = None
+    harm: str | None = None
+    p_exposure: Typed = None
+    p_uncontrolled: Typed = None
+    p_severity: Typed = None
+
+    @property
+    def given(self) -> list[str]:
+        return [name for name, value in vars(self).items() if value is not None and value is not False]
+
+    @property
+    def wanted_power(self) -> float:
+        power = DEFAULT_POWER if self.power is None else parse_share(self.power)
+        if not 0 < power <= _HIGHEST_POWER:
+            raise InputError(
+                f"the power is the wanted chance of passing: above 0 and at most 99.9999%, not {self.power}. "
+                "The usual one is 80%."
+            )
+        return power
+
+
+def option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def answer(text: str, options: PlanOptions) -> plans.CriterionPlan:
+    """`text` is a criterion or, where the limit comes from `harm`, the name of a metric."""
+    _refuse_clashes(options)
+    if options.harm is None:
+        return _answer(parse_criterion(text), options)
+    shares = options.p_exposure, options.p_uncontrolled, options.p_severity
+    derivation = derive(text, options.harm, *(1 if share is None else share for share in shares))
+    return replace(_answer(derivation.criterion, options), derivation=derivation)
+
+
+def _refuse_clashes(options: PlanOptions) -> None:
+    given = options.given
+    asked = [option(name) for name in ("allow", "sequential", "budget", "margin") if name in given]
+    if len(asked) > 1:
+        raise InputError(f"{' and '.join(asked)} ask different questions. Give one of them.")
+    if "allow" in given and "expect" in given:
+        raise InputError(
+            "--allow and --expect each set the size. Give one of them. "
+            "For the chance of passing a test of a given size, give --budget and --expect."
+        )
+    if "margin" in given and "power" in given:
+        raise InputError("--margin sets the size by the width of an interval, so it takes no --power.")
+    for name in ("power", "sequential"):
+        if name in given and "expect" not in given:
+            raise InputError(f"{option(name)} needs --expect, the value that you expect the system to have.")
+    for name in given:
+        if name.startswith("p_") and "harm" not in given:
+            raise InputError(f"{option(name)} needs --harm, the accepted rate of harm, such as '1e-8 per h'.")
+
+
+def _answer(criterion: Criterion, options: PlanOptions) -> plans.CriterionPlan:
+    if options.sides not in (None, 1, 2):
+        raise InputError(f"sides must be 1 or 2, not {options.sides!r}.")
+    if criterion.baseline:
+        raise InputError(
+            "the size of a comparison depends on how often the baseline fails. "
+            "Plan it from a requirement file that has the baseline's results."
+        )
+    confidence = parse_confidence(0.95 if options.confidence is None else options.confidence)
+    expect = None if options.expect is None else _value(criterion, options.expect, "expect")
+    rule = rule_for(criterion, confidence, sides=int(options.sides or 1), expect=expect)
+    if options.budget is not None:
+        return plans.plan_budget(rule, _budget(criterion, options.budget), options.wanted_power)
+    if options.margin is not None:
+        return plans.plan_margin(rule, _value(criterion, options.margin, "margin"))
+    if expect is not None:
+        planner = plans.plan_sequential if options.sequential else plans.plan_with_power
+        return planner(rule, options.wanted_power)
+    allow = None if options.allow is None else parse_count(options.allow, "--allow")
+    if allow and allow > MOST_ALLOWED:
+        raise InputError("--allow can be 1e9 at most.")
+    return plans.plan_allowing(rule, allow)
+
+
+def _value(criterion: Criterion, typed: float | str, name: str) -> float:
+    try:
+        return criterion.parse_value(typed)
+    except InputError as error:
+        hint = " For a quantile, give the share of values beyond the limit." * bool(criterion.quantile)
+        raise InputError(f"{option(name)}: {error}{hint}") from None
+
+
+def _budget(criterion: Criterion, typed: float | str) -> float:
+    """In trials, or in the criterion's unit."""
+    budget, unit = parse_quantity(typed), criterion.per.unit if criterion.per else None
+    if unit is None:
+        if budget.amount % 1 or any(conversion(budget.unit or "", other) for other in ("km", "h")):
+            raise InputError(
+                f"'{criterion.text}' is a proportion, so its budget is a whole number of trials, "
+                f"not '{shorten(str(typed))}'."
+            )
+        return budget.amount if re.search("[a-z]", str(typed), re.I) else parse_count(str(typed), "--budget")
+    factor = conversion(budget.unit or unit, unit)
+    if factor is None:
+        raise InputError(f"the budget '{shorten(str(typed))}' must be in {unit}, as the criterion is.")
+    return budget.amount * factor

@@ -1,0 +1,1 @@
+"""Expressions on a row's cells: their syntax and their tree."""

@@ -1,0 +1,54 @@
+"""A requirement file that has been read."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from acceptance.errors import InputError
+from acceptance.spec.data_sets import NamedDataSet
+from acceptance.spec.document import Document
+from acceptance.spec.requirements import RequirementFile
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.words import fold, shorten, suggestion
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A requirement file that has been read and found sound, as far as that can be told without data."""
+
+    file: RequirementFile
+    requirements: tuple[ResolvedRequirement, ...]
+    document: Document
+    path: Path | None  # None for one written in Python
+    sha256: str
+
+    @property
+    def folder(self) -> Path:
+        """What data paths are relative to."""
+        return self.path.parent if self.path else Path()
+
+    @property
+    def data_sets(self) -> list[NamedDataSet]:
+        named = self.file.data.items()
+        return [
+            NamedDataSet(name, data, self.folder, self.document.place(("data", name))) for name, data in named
+        ]
+
+    def place(self, requirement: ResolvedRequirement) -> str:
+        """How a message about a requirement starts: its file, its line and its id."""
+        return f"{self.document.place(requirement.where)}: {requirement.id}"
+
+    def chosen(self, only: Sequence[str]) -> list[ResolvedRequirement]:
+        """The requirements with these ids, in the file's order; all of them if no id is given."""
+        ids = [requirement.id for requirement in self.requirements]
+        for name in (name for name in only if fold(name) not in map(fold, ids)):
+            raise InputError(
+                f"{self.document.name} has no requirement '{shorten(name)}'. {suggestion(name, ids)}"
+            )
+        return [each for each in self.requirements if not only or fold(each.id) in map(fold, only)]
+
+    def refuse_unknown_data_sets(self, names: Iterable[object]) -> None:
+        for name in (str(name) for name in names if name not in self.file.data):
+            raise InputError(
+                f"{self.document.name} has no data set '{shorten(name)}'. {suggestion(name, self.file.data)}"
+            )

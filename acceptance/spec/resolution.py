@@ -1,0 +1,272 @@
+"""Joins each requirement to its data sets, its metric and its unit of exposure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from acceptance.errors import InputError
+from acceptance.spec.criteria import Criterion, parse_criterion
+from acceptance.spec.data_sets import DataSet, Metric
+from acceptance.spec.document import Document, Where
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import kind
+from acceptance.spec.metrics import BUILT_IN
+from acceptance.spec.requirements import Requirement, RequirementFile
+from acceptance.spec.units import Quantity, conversion
+from acceptance.words import fold, listing, suggestion
+
+# How a cluster counts: by its rows, as much as any other, or as one trial that fails if any or all of its do.
+Weighing = Literal["rows", "clusters", "any", "all"]
+
+
+@dataclass(frozen=True)
+class Side:
+    """A data set as one requirement uses it: the release under test, or its baseline."""
+
+    name: str
+    data: DataSet
+    metric: Metric | None  # None for a built-in metric or a quantile
+    exposure_name: str | None = None  # for a rate, the data set that holds the exposure
+    exposure_unit: str | None = None  # and which of its units
+
+    @property
+    def burst(self) -> int | None:
+        return (self.metric and self.metric.burst) or self.data.burst
+
+
+@dataclass(frozen=True)
+class ResolvedRequirement:
+    """A requirement with its data sets found, its texts parsed and the file's defaults applied."""
+
+    stated: Requirement  # as the file writes it
+    where: Where  # in the requirement file
+    criterion: Criterion
+    side: Side
+    baseline: Side | None
+    confidence: float
+    sides_of_risk: int  # the file's `sides`
+    simultaneous: bool
+    expect: float | None  # on the scale of the limit
+    at_least: float
+    at_least_exposure: bool  # whether `at_least` counts exposure even where there are clusters
+
+    @property
+    def id(self) -> str:
+        return self.stated.id
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return (self.side, self.baseline) if self.baseline else (self.side,)
+
+    @property
+    def weighing(self) -> Weighing:
+        return self.stated.collapse or self.stated.weigh
+
+    @property
+    def paired(self) -> bool:
+        """Whether each trial is compared with the baseline's trial of the same key."""
+        return bool(
+            self.baseline and self.baseline.data.key and self.side.data.key and not self.criterion.per
+        )
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Every condition that the requirement names, those of `per` first."""
+        stated = self.stated
+        excepted = (name for exclusion in stated.exclusions for name in exclusion.values)
+        return tuple(dict.fromkeys((*stated.per, *(stated.mix or ()), *excepted)))
+
+
+class _Refusal(InputError):
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def resolve_entry(
+    stated: Requirement,
+    index: int,
+    file: RequirementFile,
+    data_sets: Mapping[str, DataSet | None],
+    document: Document,
+) -> ResolvedRequirement | None:
+    """As `resolve`, but None with its error reported. A data set that is None has errors of its own."""
+    where = ("requirements", index)
+    sound = {name: data for name, data in data_sets.items() if data}
+    try:
+        return resolve(stated, where, file, sound)
+    except InputError as error:
+        if len(sound) < len(data_sets):  # the error may only echo that of a data set
+            check_criterion_alone(index, document)
+        else:
+            document.report((*where, getattr(error, "key", "criterion")), f"{stated.id}: {error}")
+        return None
+
+
+def _criterion(text: str, method: object) -> Criterion:
+    criterion = parse_criterion(text, observed=method == "observed")
+    if criterion.quantile:
+        parse_expression(criterion.quantile.value)
+    return criterion
+
+
+def check_criterion_alone(index: int, document: Document) -> None:
+    """What can still be said of a criterion whose requirement or data set has errors."""
+    raw, data = document.content["requirements"][index], document.content.get("data")
+    if not isinstance(raw, dict) or not isinstance(text := raw.get("criterion"), str) or not text.strip():
+        return
+    sets = data.values() if isinstance(data, dict) else ()
+    blocks = [own.get("metrics") for own in sets if isinstance(own, dict)]
+    names = [name for block in blocks if isinstance(block, dict) for name in block]
+    try:
+        criterion = _criterion(text, raw.get("method"))
+        known = criterion.quantile or criterion.built_in or fold(criterion.metric) in map(fold, names)
+        if blocks and not known:
+            raise _unknown_metric(criterion, names)
+    except InputError as error:
+        owner = f"{raw['id']}: " if raw.get("id") else ""
+        document.report(("requirements", index, "criterion"), f"{owner}{error}")
+
+
+def _unknown_metric(criterion: Criterion, own: list[str]) -> InputError:
+    return InputError(f"no metric '{criterion.metric}'. {suggestion(criterion.metric, [*own, *BUILT_IN])}")
+
+
+def resolve(
+    stated: Requirement, where: Where, file: RequirementFile, data: dict[str, DataSet]
+) -> ResolvedRequirement:
+    criterion = _criterion(stated.criterion, stated.method)
+    if bool(criterion.baseline) != bool(stated.baseline):
+        raise InputError("a comparison needs both 'baseline: DATASET' and a limit such as 'baseline + 0.5%'.")
+    name = _data_set(stated, criterion, data)
+    if stated.baseline == name:
+        raise _Refusal("baseline", f"'{name}' cannot be its own baseline. Name another data set.")
+    criterion = _with_unit(criterion, data.get(name), data)
+    side = _side(name, "data", criterion, data)
+    return ResolvedRequirement(
+        stated,
+        where,
+        criterion,
+        side,
+        baseline=_side(stated.baseline, "baseline", criterion, data) if stated.baseline else None,
+        confidence=stated.confidence or file.confidence,
+        sides_of_risk=stated.sides or file.sides,
+        simultaneous=file.simultaneous if stated.simultaneous is None else stated.simultaneous,
+        expect=_expect(stated, criterion),
+        at_least=_at_least(stated.at_least, criterion, side.data),
+        at_least_exposure=_is_exposure(stated.at_least, criterion),
+    )
+
+
+def _has(data: DataSet, criterion: Criterion) -> bool:
+    if criterion.quantile:
+        return True
+    return data.has_matrix if criterion.built_in else data.metric(criterion.metric) is not None
+
+
+def _data_set(stated: Requirement, criterion: Criterion, data: dict[str, DataSet]) -> str:
+    if stated.data:
+        return stated.data
+    if not data:
+        raise InputError("there is no data set.")
+    found = [name for name, own in data.items() if _has(own, criterion) and name != stated.baseline]
+    if len(found) > 1:
+        raise InputError(
+            f"{criterion.metric} could come from {listing(found)}. Add  data: {found[0]}  to say which."
+        )
+    if not found and not criterion.built_in:
+        raise _unknown_metric(criterion, [name for own in data.values() for name in own.metrics])
+    return found[0] if found else next(iter(data))
+
+
+def _with_unit(criterion: Criterion, own: DataSet | None, data: dict[str, DataSet]) -> Criterion:
+    """A comparison of counts needs no `per UNIT`: it is one of rates, over the data set's exposure."""
+    if not criterion.baseline or own is None:
+        return criterion
+    metric, source = own.metric(criterion.metric), data.get(own.exposure_from or "", own)
+    is_count = not criterion.built_in.trials if criterion.built_in else _is_count(metric, own, criterion)
+    units = _units(source)
+    if criterion.per is None and is_count and (units or criterion.built_in):
+        if criterion.baseline == "difference" and criterion.limit:
+            raise InputError("the margin of a rate needs its unit, as in 'baseline + 1 per 10,000 km'.")
+        if not units or any(conversion(units[0], unit) is None for unit in units):
+            raise InputError(f"say which exposure to compare over, as in '{criterion.text} per km'.")
+        criterion = replace(criterion, per=Quantity(1, units[0]))
+    if criterion.per and criterion.baseline == "difference" and not criterion.limit:
+        return replace(
+            criterion, baseline="ratio", limit=1.0
+        )  # the same requirement, and it has an exact bound
+    return criterion
+
+
+def _is_count(metric: Metric | None, own: DataSet, criterion: Criterion) -> bool:
+    """Events that are true or false, or a margin without a unit, make a proportion of the rows."""
+    if metric is None or metric.trials:
+        return False
+    has_margin = criterion.baseline == "difference" and criterion.limit != 0
+    return bool(own.exposure_from) or not (has_margin or kind(parse_expression(metric.events)) == "truth")
+
+
+def _units(data: DataSet) -> list[str]:
+    return [*data.exposure, *(["images"] if data.boxes else [])]
+
+
+def _side(name: str, key: str, criterion: Criterion, data: dict[str, DataSet]) -> Side:
+    if name not in data:
+        raise _Refusal(key, f"no data set '{name}'. {suggestion(name, data)}")
+    own = data[name]
+    if not _has(own, criterion):
+        if criterion.built_in:
+            raise InputError(
+                f"{criterion.metric} needs 'actual' and 'predicted', or 'counts', on the data set '{name}'."
+            )
+        raise _unknown_metric(criterion, list(own.metrics))
+    side = Side(name, own, own.metric(criterion.metric))
+    if not criterion.per or not criterion.per.unit:
+        return side
+    source, wanted = own.exposure_from or name, criterion.per.unit
+    if source not in data or (own.exposure_from and data[source].exposure_from):
+        others = [other for other in data if _units(data[other])]
+        raise InputError(
+            f"'exposure_from' must name a data set with 'exposure'. {suggestion(source, others)}"
+        )
+    units = [unit for unit in _units(data[source]) if conversion(unit, wanted)]
+    if not units:
+        has = f"has only {listing(_units(data[source]))}" if _units(data[source]) else "has none"
+        raise InputError(
+            f"the rate needs exposure in '{wanted}', and the data set '{source}' {has}. "
+            f"Add  exposure: {{{wanted}: COLUMN}}  to it."
+        )
+    return replace(
+        side, exposure_name=source, exposure_unit=min(units, key=lambda u: conversion(u, wanted) != 1)
+    )
+
+
+def _expect(stated: Requirement, criterion: Criterion) -> float | None:
+    try:
+        return criterion.parse_value(stated.expect) if stated.expect else None
+    except InputError as error:
+        raise _Refusal("expect", f"expect: {error}") from None
+
+
+def _is_exposure(amount: Quantity | None, criterion: Criterion) -> bool:
+    unit = criterion.per.unit if criterion.per else None
+    return bool(amount and amount.unit and unit and conversion(amount.unit, unit))
+
+
+def _at_least(amount: Quantity | None, criterion: Criterion, data: DataSet) -> float:
+    if amount is None:
+        return 0.0
+    unit = criterion.per.unit if criterion.per else None
+    counted = "clusters" if data.cluster_columns else "trials"
+    factor = conversion(amount.unit, unit) if amount.unit and unit else None
+    if factor is None and (unit is None or data.cluster_columns):
+        factor = conversion(amount.unit or counted, counted)
+    if factor is None:
+        wanted = (
+            f"an amount of exposure, such as '50,000 {unit}'"
+            if unit
+            else f"a plain number, which here counts {counted}"
+        )
+        raise _Refusal("at_least", f"at_least must be {wanted}.")
+    return amount.amount * factor

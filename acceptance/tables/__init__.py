@@ -1,0 +1,1 @@
+"""From files to typed rows, and one scan of them. Nothing here knows a requirement."""

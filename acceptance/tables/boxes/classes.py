@@ -1,0 +1,92 @@
+"""Settles which classes are judged, and which true class each detection requirements."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from acceptance.errors import InputError
+from acceptance.spec.boxes import Boxes
+from acceptance.tables.boxes.scene import Indices, Mask, Scene
+from acceptance.words import fold, listing, shorten, suggestion
+
+NO_CLASS = -1
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A class is a position in the truth's labels."""
+
+    truth: Indices  # of each true box
+    detections: Indices  # of each detection, or NO_CLASS
+    judged: list[int]
+    excuses: list[tuple[int, int]]  # a judged class, and another whose boxes absorb its detections
+    assumed: dict[int, int]  # the class of each detection label that is a number nobody explained
+
+    def is_judged(self, classes: Indices) -> Mask:
+        return np.isin(classes, self.judged)
+
+
+def settle_classes(scene: Scene, boxes: Boxes) -> Classes:
+    labels = scene.truth.labels
+    known: dict[str, int] = {}
+    merged = np.array([known.setdefault(fold(name), n) for n, name in enumerate(labels)], dtype=np.int64)
+    anywhere = known.pop(fold(scene.any_class)) if scene.any_class else None
+
+    def named(names: Iterable[str], key: str) -> list[int]:
+        for name in names:
+            if fold(name) not in known:
+                hint = suggestion(name, (labels[n] for n in known.values()))
+                raise InputError(f"{boxes.truth}: there is no class '{shorten(name)}' for '{key}'. {hint}")
+        return list(dict.fromkeys(known[fold(name)] for name in names))
+
+    judged = named(boxes.classes or scene.usual_classes or list(known), "classes")
+    lookalikes = scene.lookalikes if boxes.lookalikes is None else boxes.lookalikes
+    excuses = [
+        (own, other)
+        for name, others in lookalikes.items()
+        for own in named([name], "lookalikes")
+        for other in named(others, "lookalikes")
+        if own in judged and other != own
+    ]
+    excuses += [(own, anywhere) for own in judged if anywhere is not None]
+    stated = {
+        fold(label): NO_CLASS if fold(name) == "none" else named([name], "detection_classes")[0]
+        for label, name in boxes.detection_classes.items()
+    }
+    requirements, assumed = _claims(scene, boxes, known, stated)
+    return Classes(merged[scene.truth.label], requirements[scene.detections.label], judged, excuses, assumed)
+
+
+def _claims(
+    scene: Scene, boxes: Boxes, known: dict[str, int], stated: dict[str, int]
+) -> tuple[Indices, dict[int, int]]:
+    """Once one number has to be explained the numberings differ, and no other number is taken on trust."""
+    labels = scene.detections.labels
+    numbers = {} if stated.keys() - {"others"} else scene.class_numbers
+    requirements = np.full(len(labels), NO_CLASS)
+    assumed, unknown = {}, []
+    for n in np.flatnonzero(np.bincount(scene.detections.label)).tolist():
+        label = fold(labels[n])
+        if label in stated:
+            requirements[n] = stated[label]
+        elif labels[n] in numbers:
+            requirements[n] = assumed[n] = known[fold(numbers[labels[n]])]
+        elif label in known and not (label.isdigit() and scene.class_numbers):
+            requirements[n] = known[label]
+        elif "others" in stated:
+            requirements[n] = stated["others"]
+        else:
+            unknown.append(labels[n])
+    if unknown:
+        names = [scene.truth.labels[n] for n in known.values()]
+        there = [f"{number} ({name})" for number, name in numbers.items()] or names
+        commonest = (
+            scene.truth.labels[int(np.bincount(scene.truth.label, minlength=1).argmax())] if names else "NAME"
+        )
+        raise InputError(
+            f"{boxes.detections}: detections have the class {listing(unknown)}, which is not among "
+            f"{listing(there)}. Say what each of the detector's classes means, as in  detection_classes: "
+            f"{{{shorten(unknown[0])}: {shorten((boxes.classes or [commonest])[0])}, others: none}}."
+        )
+    return requirements, assumed

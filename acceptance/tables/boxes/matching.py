@@ -1,0 +1,82 @@
+"""COCO's greedy matching: by falling score, each detection takes the free object that it overlaps most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from acceptance.tables.boxes.classes import Classes
+from acceptance.tables.boxes.overlap import Overlaps, overlaps
+from acceptance.tables.boxes.scene import Floats, Indices, Mask, Role, Scene
+
+UNMATCHED = -1
+
+
+@dataclass(frozen=True)
+class Matches:
+    objects: Indices  # the true boxes that had to be detected
+    object_class: Indices
+    detection: Indices  # of each object, or UNMATCHED
+    iou: Floats  # of each object, or NaN
+    false_alarms: Indices  # the detections that nothing took
+    false_alarm_class: Indices
+    absorbed: int
+
+    @property
+    def found(self) -> Mask:
+        return np.greater(self.detection, UNMATCHED)
+
+
+def assign(scene: Scene, classes: Classes, least: float) -> Matches:
+    rows, true_class, role = _targets(scene, classes)
+    judged = np.flatnonzero(classes.is_judged(classes.detections))
+    stride = len(scene.truth.labels)
+    pairs = overlaps(
+        scene.detections.box[judged],
+        scene.detections.image[judged] * stride + classes.detections[judged],
+        scene.truth.box[rows],
+        scene.truth.image[rows] * stride + true_class,
+        role == Role.REGION,
+        least,
+    )
+    chosen = _choose(pairs, scene.score[judged], role)
+    detection, iou = np.full(len(rows), UNMATCHED), np.full(len(rows), np.nan)
+    detection[pairs.truth[chosen]] = judged[pairs.detection[chosen]]
+    iou[pairs.truth[chosen]] = pairs.iou[chosen]
+    false_alarms = np.delete(judged, pairs.detection[chosen])
+    is_object = role == Role.OBJECT
+    return Matches(
+        objects=rows[is_object],
+        object_class=true_class[is_object],
+        detection=detection[is_object],
+        iou=iou[is_object],
+        false_alarms=false_alarms,
+        false_alarm_class=classes.detections[false_alarms],
+        absorbed=int(np.count_nonzero(~is_object[pairs.truth[chosen]])),
+    )
+
+
+def _targets(scene: Scene, classes: Classes) -> tuple[Indices, Indices, Indices]:
+    """The true boxes in play, with class and role. One that excuses another class is repeated for it."""
+    own = np.flatnonzero(classes.is_judged(classes.truth))
+    parts = [(own, classes.truth[own], scene.role[own])]
+    for judged, other in classes.excuses:
+        rows = np.flatnonzero(classes.truth == other)
+        parts.append((rows, np.full(len(rows), judged), np.maximum(scene.role[rows], Role.EXCUSED)))
+    rows, true_class, role = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return rows, true_class, role
+
+
+def _choose(pairs: Overlaps, score: Floats, role: Indices) -> Indices:
+    """The pairs that match. Ties go as in pycocotools: to the earlier detection and the later true box."""
+    optional = role[pairs.truth] != Role.OBJECT
+    order = np.lexsort((-pairs.truth, -pairs.iou, optional, pairs.detection, -score[pairs.detection]))
+    single = (role != Role.REGION).tolist()
+    taken = [False] * len(role)
+    chosen, last = [], UNMATCHED
+    for pair, detection, truth in zip(
+        order.tolist(), pairs.detection[order].tolist(), pairs.truth[order].tolist(), strict=True
+    ):
+        if detection != last and not taken[truth]:
+            taken[truth], last = single[truth], detection
+            chosen.append(pair)
+    return np.array(chosen, dtype=np.int64)

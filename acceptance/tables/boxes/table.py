@@ -1,0 +1,148 @@
+"""Lays out matches as rows: the objects, then the detections that matched nothing, then the images."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acceptance.tables.boxes.matching import Matches
+from acceptance.tables.boxes.scene import Columns, Floats, Scene, texts
+from acceptance.words import fold
+
+KINDS = ("object", "detection", "image")
+_Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Matched:
+    columns: Columns  # of equal length; an empty cell is NaN or None
+    object_columns: frozenset[str]  # those that only a true object has
+    notes: list[str]
+    image_columns: frozenset[str] = frozenset()  # every row has these, so an empty cell is truly unknown
+
+    def by_class(self) -> list["ClassCount"]:
+        kind, name = self.columns["kind"], self.columns["class"]
+        objects, left_over = (Counter(name[kind == each].tolist()) for each in KINDS[:2])
+        matched = Counter(name[self.columns["iou"] > 0].tolist())
+        return [ClassCount(n, objects[n], matched[n], left_over[n]) for n in sorted(objects | left_over)]
+
+
+@dataclass(frozen=True)
+class ClassCount:
+    """The counts of one class at the lowest threshold, where every detection is reported."""
+
+    name: str
+    objects: int
+    matched: int
+    unmatched_detections: int
+
+
+def tabulate(scene: Scene, matches: Matches, notes: list[str]) -> Matched:
+    rows = _Rows((len(matches.objects), len(matches.false_alarms), scene.image_count))
+    image = np.concatenate(
+        [scene.truth.image[matches.objects], scene.detections.image[matches.false_alarms], rows.images]
+    )
+    kind = np.repeat(np.arange(len(KINDS)), rows.counts)
+    names = texts(scene.truth.labels)
+    own: Columns = {
+        "kind": texts(KINDS)[kind],
+        "image": scene.images["image"][image],
+        "class": rows.join(names[matches.object_class], names[matches.false_alarm_class]),
+        "actual": kind == 0,
+        "score": _scores(scene, matches),
+        "images": (kind == 2).astype(np.int64),
+        **_geometry(scene, matches, rows),
+    }
+    of_objects = {"iou": rows.join(matches.iou)}
+    if scene.locations:
+        true, detected = scene.locations
+        own["distance"] = rows.join(_range(true[matches.objects]), _range(detected[matches.false_alarms]))
+        of_objects["position_error"] = rows.join(_position_errors(true, detected, matches))
+    track, cluster = _clusters(scene, matches, image)
+    own["cluster"] = cluster
+    if track is not None:
+        of_objects["track"] = rows.join(track)
+    if "distance" in own and np.isnan(own["distance"][kind == 1]).all():
+        of_objects["distance"] = own.pop("distance")
+    per_image = {key: column[image] for key, column in scene.images.items() if key != "image"}
+    per_object = {k: rows.join(v[matches.objects]) for k, v in scene.truth.columns.items() if k != "track"}
+    of_images = _renamed(per_image, "image", own | of_objects)
+    of_objects |= _renamed(per_object, "object", own | of_objects | of_images)
+    return Matched(
+        own | of_objects | of_images, frozenset(of_objects), notes, frozenset({"image", *of_images})
+    )
+
+
+@dataclass(frozen=True)
+class _Rows:
+    counts: tuple[int, int, int]  # of each kind
+
+    @property
+    def images(self) -> _Array:
+        return np.arange(self.counts[2])
+
+    def join(self, *parts: _Array) -> _Array:
+        """The objects' values, perhaps the detections' too, and empty cells for the rest."""
+        rest = sum(self.counts[len(parts) :])
+        return np.concatenate([*parts, np.full(rest, None if parts[0].dtype == object else np.nan)])
+
+
+def _scores(scene: Scene, matches: Matches) -> Floats:
+    matched = np.append(scene.score, -np.inf)[matches.detection]  # UNMATCHED picks the last
+    return np.concatenate([matched, scene.score[matches.false_alarms], np.full(scene.image_count, -np.inf)])
+
+
+def _geometry(scene: Scene, matches: Matches, rows: _Rows) -> Columns:
+    true, detected = scene.truth.box[matches.objects], scene.detections.box[matches.false_alarms]
+    found = {
+        key: rows.join(true[:, n], detected[:, n]) for n, key in enumerate(("left", "top", "width", "height"))
+    }
+    return found | {"area": found["width"] * found["height"]}
+
+
+def _range(location: Floats) -> Floats:
+    """The distance over the ground. In the camera's frame, y points down."""
+    return np.hypot(location[:, 0], location[:, 2])
+
+
+def _position_errors(true: Floats, detected: Floats, matches: Matches) -> Floats:
+    return _range(np.vstack([detected, np.full(3, np.nan)])[matches.detection] - true[matches.objects])
+
+
+def _clusters(scene: Scene, matches: Matches, image: _Array) -> tuple[_Array | None, _Array]:
+    """Each object's track, unique across sequences, and each row's cluster.
+
+    A false alarm has no track, yet comes back frame after frame. So a row without a track belongs to its
+    sequence, and to its image only where nothing shows that the images come from a video.
+    """
+    ids = scene.truth.columns.get("track")
+    sequence = scene.images.get("sequence", np.full(scene.image_count, None))
+    around = texts(
+        f"sequence {name}" if name is not None else f"image {own}" if ids is None else "no track"
+        for name, own in zip(sequence.tolist(), scene.images["image"].tolist(), strict=True)
+    )
+    cluster = around[image]
+    if ids is None:
+        return None, cluster
+    of_objects = sequence[image[: len(matches.objects)]]
+    track = texts(
+        own if name is None or own is None else f"{name}/{own}"
+        for name, own in zip(of_objects.tolist(), ids[matches.objects].tolist(), strict=True)
+    )
+    tracked = np.flatnonzero(np.not_equal(track, np.array(None)))
+    cluster[tracked] = "track " + track[tracked]
+    return track, cluster
+
+
+def _renamed(columns: Columns, prefix: str, others: Columns) -> Columns:
+    """An attribute whose name is taken, such as an image's `height`, becomes `image_height`."""
+    taken = {"", "id", *map(fold, others)}
+    found = {}
+    for name, column in columns.items():
+        while fold(name) in taken:
+            name = f"{prefix}_{name}"
+        taken.add(fold(name))
+        found[name] = column
+    return found

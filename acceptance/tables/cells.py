@@ -1,0 +1,194 @@
+"""How a stored cell becomes text, a number, a truth value or a time. Each is NULL where it is none."""
+
+import re
+
+from acceptance.spec.expressions.moments import DAY
+from acceptance.tables import sql
+from acceptance.tables.notation import GAPS, grouped_number
+from acceptance.tables.parts import Field
+from acceptance.words import FALSE_WORDS, TRUE_WORDS
+
+BLANKS = ("", "nan", "-nan")
+SPREADSHEET_ERRORS = ("#div/0!", "#n/a", "#value!", "#ref!", "#name?", "#num!", "#null!", "#formula!")
+_SPACES = sql.text("".join(filter(str.isspace, map(chr, range(0x3001)))))  # all that Python strips
+_CLOCK = r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))? ?(am|pm)?"
+_ZONE = r" ?(?:z|utc|([-+])([0-9]{2}):?([0-9]{2})?)?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def raw(field: Field) -> str:
+    """The cell as it is written."""
+    return field.sql if field.type == "text" else f"CAST({field.sql} AS VARCHAR)"
+
+
+def folded(text: str) -> str:
+    return f"lower(trim({text}, {_SPACES}))"
+
+
+def plain(text: str) -> str:
+    """Folded text, with `1.0` as `1`, since saving a column with gaps turns its whole numbers into those."""
+    whole = f"regexp_replace({text}, '[.,]0+$', '')"
+    pattern = "'^-?[0-9]+[.,]0{1,2}$'"
+    return f"CASE WHEN {text} LIKE '%0' AND regexp_matches({text}, {pattern}) THEN {whole} ELSE {text} END"
+
+
+def _is_trimmed(text: str) -> str:
+    """A quick test that spares most cells the trimming, which is slow."""
+    return f"{text} >= '!' AND {text} < '~' AND right({text}, 1) BETWEEN '!' AND '~'"
+
+
+def as_id(text: str) -> str:
+    """Folded and plain. Most ids are neither padded, nor NaN, nor end in `.0`, and are spared the rest."""
+    last = f"right({text}, 1)"
+    is_trimmed = f"{_is_trimmed(text)} AND {last} NOT IN ('n', 'N')"
+    is_plain = f"{last} <> '0' OR NOT (contains({text}, '.') OR contains({text}, ','))"
+    return (
+        f"CASE WHEN {is_trimmed} AND ({is_plain}) THEN lower({text}) ELSE {plain(as_text(Field(text)))} END"
+    )
+
+
+def is_blank(field: Field) -> str:
+    cell = field.sql
+    if field.type in ("double", "single"):
+        return f"({cell} IS NULL OR isnan({cell}))"
+    if field.type not in ("text", "other"):
+        return f"({cell} IS NULL)"
+    cell = raw(field)
+    # Most cells start with a character that no blank does, and are spared the trimming.
+    quick = " OR ".join(f"({cell} >= '{low}' AND {cell} < '{high}')" for low, high in ("0N", "On", "o~"))
+    return f"CASE WHEN {quick} THEN FALSE ELSE COALESCE({folded(cell)} IN ({sql.texts(BLANKS)}), TRUE) END"
+
+
+def as_text(field: Field, unknown: tuple[str, ...] = ()) -> str:
+    """Folded text. The words in `unknown` stand for no value."""
+    cell, missing = raw(field), (*BLANKS, *unknown)
+    known = "".join(
+        f"WHEN {cell} = {sql.text(common)} THEN {sql.text(common.lower())} "
+        for common in field.common
+        if re.fullmatch(r"[\w-]+", common, re.ASCII) and common.lower() not in missing
+    )
+    quick, slow = (
+        f"CASE WHEN {t} NOT IN ({sql.texts(missing)}) THEN {t} END" for t in (f"lower({cell})", folded(cell))
+    )
+    return slow if field.is_coded else f"CASE {known}WHEN {_is_trimmed(cell)} THEN {quick} ELSE {slow} END"
+
+
+def as_number(field: Field, near: float | None = None) -> str:
+    """It may be NaN. `near` is the number that it is to be compared with, if there is just one."""
+    if field.type == "single" and near is not None and abs(near) < 1e38:
+        # A float32 0.7 is below the double 0.7, so it is compared in its own width.
+        limit = sql.number(near)
+        is_at_limit = f"{field.sql} = CAST({limit} AS FLOAT)"
+        return f"CASE WHEN {is_at_limit} THEN {limit} ELSE CAST({field.sql} AS DOUBLE) END"
+    if field.type in ("integer", "double", "truth"):
+        return f"CAST({field.sql} AS DOUBLE)"
+    if field.type == "timestamp":
+        return "CAST(NULL AS DOUBLE)"
+    cell = raw(field)
+    tidy = f"replace(trim({cell}, {_SPACES}), '−', '-')"
+    marks = GAPS + {".": ",", ",": ".", None: ""}[field.decimal]
+    is_grouped = f"regexp_matches({tidy}, {sql.text(f'^{grouped_number(field.decimal)}$')})"
+    ungrouped = f"regexp_replace({tidy}, {sql.text(f'[{marks}]')}, '', 'g')"
+    # An engine may compute what the first WHEN holds for every row, so that one is kept cheap.
+    slow = (
+        f"CASE WHEN {cell} IS NULL THEN NULL WHEN {is_grouped} THEN {_cast(ungrouped, field.decimal)} "
+        f"ELSE {_cast(tidy, field.decimal)} END"
+    )
+    return f"COALESCE({_cast(cell, field.decimal)}, {slow})"
+
+
+def _cast(text: str, decimal: str | None) -> str:
+    if decimal == ".":
+        return f"TRY_CAST({text} AS DOUBLE)"
+    pointed = f"replace({text}, ',', '.')" if decimal else text
+    return f"CASE WHEN NOT contains({text}, '.') THEN TRY_CAST({pointed} AS DOUBLE) END"
+
+
+def as_truth(field: Field) -> str:
+    if field.type == "truth":
+        return field.sql
+    numeric = f"CASE {as_number(field)} WHEN 1 THEN TRUE WHEN 0 THEN FALSE END"
+    if field.type not in ("text", "other"):
+        return numeric
+    cell = raw(field)
+    return (
+        f"CASE WHEN {cell} IN ('0', 'False', 'false') THEN FALSE "
+        f"WHEN {cell} IN ('1', 'True', 'true') THEN TRUE "
+        f"WHEN {folded(cell)} IN ({sql.texts(TRUE_WORDS)}) THEN TRUE "
+        f"WHEN {folded(cell)} IN ({sql.texts(FALSE_WORDS)}) THEN FALSE ELSE {numeric} END"
+    )
+
+
+def as_count(field: Field) -> str:
+    """A number, or a truth value as 1 or 0."""
+    if field.type not in ("text", "other"):
+        return as_number(field)
+    return f"COALESCE({as_number(field)}, CAST({as_truth(field)} AS DOUBLE))"
+
+
+def as_instant(field: Field) -> str:
+    """Seconds since 1970. A time with a zone is taken to UTC, and one without stays as it is."""
+    if field.type == "timestamp":
+        return f"epoch(CAST({field.sql} AS TIMESTAMP))"
+    cell, text = raw(field), folded(raw(field))
+    ending = f"(?:,?[ t]{_CLOCK}{_ZONE})?$"
+    days = "".join(
+        f"WHEN regexp_matches({text}, '^{pattern}{ending}') THEN {day} "
+        for pattern, day in _days(text, field.dates)
+    )
+    zone = [_group(text, f"{_CLOCK}{_ZONE}$", n) for n in (5, 6, 7)]
+    sign = f"CASE WHEN {zone[0]} = '-' THEN -1 ELSE 1 END"
+    offset = f"{sign} * ({_or_zero(zone[1])} * 3600 + {_or_zero(zone[2])} * 60)"
+    clock = f"CASE WHEN contains({text}, ':') THEN {as_clock(field)} ELSE 0 END"
+    return (
+        f"CASE WHEN {cell} LIKE '____-__-__' OR {cell} LIKE '____-__-__ __:__:__' "
+        f"OR {cell} LIKE '____-__-__T__:__:__' "
+        f"THEN epoch(TRY_CAST({cell} AS TIMESTAMP)) "
+        f"ELSE epoch(TRY_CAST(CASE {days}END AS TIMESTAMP)) + {clock} - {offset} END"
+    )
+
+
+def _days(text: str, order: str | None) -> list[tuple[str, str]]:
+    """The ways of writing a date, each with the SQL that rewrites it as year-month-day."""
+    short, year, month = "([0-9]{1,2})", "([0-9]{4})", f"({'|'.join(_MONTHS)})[a-z]*[.]?"
+    by_order = (3, 1, 2) if order == "month-first" else (3, 2, 1)
+    forms = [
+        (f"{year}[-/.]{short}[-/.]{short}", (1, 2, 3)),
+        (f"{year}([0-9]{{2}})([0-9]{{2}})", (1, 2, 3)),
+        (f"{short}[.]{short}[.]{year}", by_order),
+        (f"{short}[.]?[- ]{month}[- ]{year}", (3, 2, 1)),
+        (f"{month} {short},? {year}", (3, 1, 2)),
+        *([(f"{short}[-/]{short}[-/]{year}", by_order)] if order else []),
+    ]
+    found = []
+    for pattern, groups in forms:
+        y, m, d = (_group(text, f"^{pattern}", n) for n in groups)
+        if month in pattern:
+            cases = " ".join(f"WHEN '{name}' THEN '{n}'" for n, name in enumerate(_MONTHS, 1))
+            m = f"CASE {m} {cases} END"
+        found.append((pattern, f"{y} || '-' || {m} || '-' || {d}"))
+    return found
+
+
+def as_clock(field: Field) -> str:
+    """Seconds since midnight, by the clock as it is written."""
+    if field.type == "timestamp":
+        return f"{as_instant(field)} - floor({as_instant(field)} / {DAY}) * {DAY}"
+    hour, minute, second, half = (
+        _group(folded(raw(field)), f"(?:^|[ t]){_CLOCK}{_ZONE}$", n) for n in range(1, 5)
+    )
+    hour = f"TRY_CAST({hour} AS DOUBLE)"
+    hours = f"CASE {half} WHEN 'am' THEN {hour} % 12 WHEN 'pm' THEN {hour} % 12 + 12 ELSE {hour} END"
+    seconds = f"{hours} * 3600 + {_or_zero(minute)} * 60 + {_or_zero(second)}"
+    quick = f"epoch(TRY_CAST('1970-01-01 ' || right({raw(field)}, 8) AS TIMESTAMP))"
+    return (
+        f"CASE WHEN {raw(field)} LIKE '____-__-_____:__:__' THEN {quick} WHEN {hour} < 24 THEN {seconds} END"
+    )
+
+
+def _group(text: str, pattern: str, n: int) -> str:
+    return f"regexp_extract({text}, '{pattern}', {n})"
+
+
+def _or_zero(text: str) -> str:
+    return f"COALESCE(TRY_CAST({text} AS DOUBLE), 0)"

@@ -1,0 +1,287 @@
+"""Writes expressions as SQL on the columns of one part. An unknown is NULL."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from acceptance.spec.data_sets import DataSet
+from acceptance.spec.expressions.moments import DAY, parse_moment
+from acceptance.spec.expressions.tree import COMPARISONS, Call, Column, Constant, Node, kind, substitute
+from acceptance.spec.slices import plain
+from acceptance.tables import cells, sql
+from acceptance.tables.parts import Field, Part, no_column
+from acceptance.words import FALSE_WORDS, TRUE_WORDS, TRUTH_LITERALS, fold
+
+PLACEHOLDERS = ("na", "n/a", "null", "none", "<na>", "-")
+_READERS: dict[str, Callable[[Field], str]] = {
+    "raw": cells.raw,
+    "folded": cells.as_text,
+    "text": partial(cells.as_text, unknown=cells.SPREADSHEET_ERRORS),
+    "present": partial(cells.as_text, unknown=(*cells.SPREADSHEET_ERRORS, *PLACEHOLDERS)),
+    "number": cells.as_number,
+    "count": cells.as_count,
+    "truth": cells.as_truth,
+    "instant": cells.as_instant,
+    "clock": cells.as_clock,
+}
+_NAME = re.compile(r"\b_v[0-9]+\b")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column that a value depends on."""
+
+    column: Column
+    way: str
+    value: str
+    blank: str
+    optional: bool = False  # whether the expression itself says what a blank means
+
+    @property
+    def unreadable(self) -> str:
+        return f"CASE WHEN {self.value} IS NULL THEN NOT {self.blank} ELSE FALSE END"
+
+
+@dataclass(frozen=True)
+class Value:
+    sql: str
+    readings: tuple[Reading, ...] = ()
+
+    @property
+    def unreadable(self) -> str:
+        """Whether it depends on a cell that holds something, but not what is needed."""
+        return sql.any_of(*dict.fromkeys(reading.unreadable for reading in self.readings))
+
+    @property
+    def blank(self) -> str:
+        """Whether one of its cells is empty, even after `fill`."""
+        return sql.any_of(*dict.fromkeys(reading.blank for reading in self.readings))
+
+
+def _joined(text: str, values: Iterable[Value]) -> Value:
+    return Value(text, tuple(dict.fromkeys(reading for value in values for reading in value.readings)))
+
+
+class Compiler:
+    """Values that are used more than once get names, in layers of subqueries, and are computed once."""
+
+    def __init__(self, part: Part, source: tuple[str, str], data: DataSet) -> None:
+        self.part, self._data = part, data
+        self._source, self.piece = source
+        self._stored: dict[str, str] = {}
+        self._names: dict[str, str] = {}
+        self._layers: dict[str, int] = {}
+        self.fields = dict(part.layout.fields)
+        for n, (key, _) in enumerate(part.pieces[0].folders):
+            values = (piece.folders[n][1] for piece in part.pieces)
+            listed = ", ".join(
+                "CAST(NULL AS VARCHAR)" if value is None else sql.text(value) for value in values
+            )
+            self.fields.setdefault(key, Field(f"[{listed}][CAST({self.piece} AS INTEGER) + 1]"))
+        self._aliases = {
+            Column(n): c.reads(n) for n, c in data.conditions.items() if fold(n) not in self.fields
+        }
+
+    def stored(self, text: str) -> str:
+        """A name for SQL on the source's own columns, which no other SQL can then clash with."""
+        return self._stored.setdefault(text, f"_s{len(self._stored)}")
+
+    def query(self, columns: Iterable[str], where: str = "TRUE") -> str:
+        """The query for some columns, with the layers of named values that they refer to."""
+        selected, filled = ", ".join(columns), self.stored(self.part.layout.filled)
+        stored = ", ".join(f"{text} AS {name}" for text, name in self._stored.items())
+        source = f"(SELECT {stored} FROM {self._source})"
+        for layer in sorted(set(self._layers.values())):
+            own = (f"{text} AS {name}" for text, name in self._names.items() if self._layers[name] == layer)
+            source = f"(SELECT *, {', '.join(own)} FROM {source})"
+        return f"SELECT {selected} FROM {source} WHERE {filled} AND {where}"
+
+    def value(self, node: Node, way: str, near: float | None = None) -> Value:
+        """`way` is a key of `_READERS`. A name that is no column's may be a condition's."""
+        return self._value(substitute(node, self._aliases), way, near)
+
+    def field(self, column: Column) -> Field:
+        if column.key not in self.fields:
+            raise no_column(self.part.pieces[0].name, [column], self.part.layout.header)
+        found = self.fields[column.key]
+        return replace(found, sql=self.stored(found.sql))
+
+    def mended(self, column: Column) -> list[tuple[str, str, str]]:
+        """For each `replace` of the column: the old cell, the new one, and the test for the old one."""
+        changes = next((c for name, c in self._data.replace.items() if fold(name) == column.key), {})
+        if not changes:
+            return []
+        cell = self.named(
+            cells.plain(self.named(f"COALESCE({cells.folded(cells.raw(self.field(column)))}, '')"))
+        )
+        return [(old, new, f"{cell} = {cells.folded(sql.text(plain(old)))}") for old, new in changes.items()]
+
+    def blank(self, column: Column) -> str:
+        """Whether the cell is empty after `replace`, and before `fill`."""
+        cases = "".join(
+            f"WHEN {test} THEN {fold(new) in cells.BLANKS} " for _, new, test in self.mended(column)
+        )
+        stored = cells.is_blank(self.field(column))
+        return f"CASE {cases}ELSE {stored} END" if cases else stored
+
+    def untidy(self) -> str:
+        """Whether a line may be no row of results: an empty one, or the header over again."""
+        layout = self.part.layout
+        if layout.checked:
+            return "FALSE"
+        is_empty = sql.all_of(*(cells.is_blank(self.field(Column(key))) for key, _ in layout.fields))
+        if layout.format != "delimited":
+            return is_empty
+        first = Field(self.stored("c0"))
+        names = {spelt(name) for name in layout.header for spelt in (str, fold, str.upper, str.title) if name}
+        is_header = f"{first.sql} IN ({sql.texts(sorted(names))}) OR starts_with({first.sql}, '\ufeff')"
+        is_row = f"{first.sql} >= '0' AND {first.sql} < ':'" if all(name > ":" for name in names) else "FALSE"
+        blank = cells.is_blank(first)
+        return f"CASE WHEN {is_row} THEN FALSE WHEN {blank} THEN {is_empty} ELSE {is_header} END"
+
+    def named(self, text: str) -> str:
+        """A name under which the value is computed once."""
+        if _NAME.fullmatch(text):
+            return text
+        if text not in self._names:
+            name = self._names[text] = f"_v{len(self._names)}"
+            self._layers[name] = 1 + max(
+                (self._layers.get(used, 0) for used in _NAME.findall(text)), default=0
+            )
+        return self._names[text]
+
+    def _column(self, column: Column, way: str, near: float | None = None) -> Value:
+        field = self.field(column)
+        reader = partial(cells.as_number, near=near) if way == "number" else _READERS[way]
+
+        def literal(text: str) -> str:
+            decimal = "," if "," in text and field.decimal == "," else "."
+            return _READERS[way](Field(sql.text(re.sub(r"^([-+]?)\.inf$", r"\1inf", text)), "text", decimal))
+
+        text, blank = reader(field), self.blank(column)
+        if changes := self.mended(column):
+            cases = "".join(f"WHEN {test} THEN {literal(new)} " for _, new, test in changes)
+            text = f"CASE {cases}ELSE {text} END"
+        if way in ("number", "count") and (field.type not in ("integer", "truth") or changes):
+            text = f"NULLIF({self.named(text)}, {sql.NAN})"
+        fill = next((value for name, value in self._data.fill.items() if fold(name) == column.key), None)
+        if fill is not None:
+            filling = f"NULLIF({literal(fill)}, {sql.NAN})" if way in ("number", "count") else literal(fill)
+            text, blank = f"CASE WHEN {blank} THEN {filling} ELSE {text} END", "FALSE"
+        reading = Reading(column, way, self.named(text), f"({blank})")
+        return Value(reading.value, (reading,))
+
+    def _value(self, node: Node, way: str, near: float | None = None) -> Value:
+        if isinstance(node, Column):
+            return self._column(node, way, near)
+        if isinstance(node, Call) and node.op == "coalesce":
+            return self._coalesce([self._value(arg, way, near) for arg in node.args])
+        own = self._constant(node) if isinstance(node, Constant) else self._call(node)
+        return replace(own, sql=_converted(own.sql, kind(node), way))
+
+    def _constant(self, node: Constant) -> Value:
+        if node.kind == "text":
+            return Value(sql.text(str(node.value).strip()))
+        return Value(sql.number(float(node.value)) if node.kind == "number" else str(node.value).upper())
+
+    def _coalesce(self, values: list[Value]) -> Value:
+        """It stands in for an empty cell, never for one that cannot be read."""
+        *first, last = (replace(value, sql=self.named(value.sql)) for value in values)
+        cases = "".join(f"WHEN {v.sql} IS NOT NULL OR {v.unreadable} THEN {v.sql} " for v in first)
+        return _joined(f"CASE {cases}ELSE {last.sql} END", [*map(_optional, first), last])
+
+    def _call(self, node: Call) -> Value:
+        op, args = node.op, node.args
+        if op in COMPARISONS:
+            return self._comparison(op, *args)
+        if op in ("is null", "is absent"):
+            way = {"number": "number", "truth": "truth"}.get(
+                kind(args[0]), "present" if op == "is absent" else "folded"
+            )
+            value = self._value(args[0], way)
+            text = f"CASE WHEN {value.sql} IS NOT NULL THEN FALSE WHEN NOT {value.unreadable} THEN TRUE END"
+            return _optional(replace(value, sql=text))
+        if op in ("and", "or", "not"):
+            values = [self._value(arg, "truth") for arg in args]
+            texts = [value.sql for value in values]
+            return _joined(
+                f"(NOT {texts[0]})" if op == "not" else f"({f' {op.upper()} '.join(texts)})", values
+            )
+        values = [self._value(arg, "number") for arg in args]
+        return _joined(self._arithmetic(op, [self.named(value.sql) for value in values]), values)
+
+    def _arithmetic(self, op: str, args: list[str]) -> str:
+        if op in ("least", "greatest"):
+            known = sql.all_of(*(f"{arg} IS NOT NULL" for arg in args))
+            return f"CASE WHEN {known} THEN {op}({', '.join(args)}) END"
+        if op in ("neg", "abs", "sqrt"):
+            forms = {"neg": "(-{0})", "abs": "abs({0})", "sqrt": "CASE WHEN {0} >= 0 THEN sqrt({0}) END"}
+            return forms[op].format(*args)
+        right = f"NULLIF({args[1]}, 0)" if op in "/%" else args[1]
+        return self.named(f"NULLIF({self.named(f'{args[0]} {op} {right}')}, {sql.NAN})")
+
+    def _comparison(self, op: str, left: Node, right: Node) -> Value:
+        if isinstance(right, Constant) and right.kind == "text":
+            return self._with_text(op, left, str(right.value))
+        kinds, is_equality = {kind(left), kind(right)}, op in ("=", "!=")
+        if kinds == {"cell"}:
+            return self._between_cells(op, left, right)
+        near = float(right.value) if isinstance(right, Constant) else None
+        way = (
+            "text"
+            if "text" in kinds
+            else "count"
+            if "truth" in kinds or (is_equality and near in (0, 1))
+            else "number"
+        )
+        way = "truth" if is_equality and kinds <= {"truth", "cell"} else way
+        values = [self._value(left, way, near), self._value(right, way)]
+        return _joined(self.named(f"({values[0].sql} {op} {values[1].sql})"), values)
+
+    def _with_text(self, op: str, left: Node, text: str) -> Value:
+        if moment := parse_moment(text):
+            value = self._value(left, "clock" if moment.grain == "clock" else "instant")
+            time = f"floor({value.sql} / {DAY}) * {DAY}" if moment.grain == "day" else value.sql
+            return replace(value, sql=f"({time} {op} {sql.number(moment.seconds)})")
+        value = self._value(left, "folded" if fold(text) in cells.SPREADSHEET_ERRORS else "text")
+        cell, literal = self.named(value.sql), cells.folded(sql.text(plain(text)))
+        is_number = re.fullmatch(r"\s*-?[0-9]+(\.[0-9]+)?\s*", text)
+        if (
+            is_number
+            and isinstance(left, Column)
+            and self.field(left).type in ("integer", "double", "single")
+        ):
+            return self._comparison(op, left, Constant(float(text), "number"))
+        test = f"({cells.plain(cell) if is_number else cell} = {literal})"
+        if fold(text) in TRUTH_LITERALS:
+            words = TRUE_WORDS if TRUTH_LITERALS[fold(text)] else FALSE_WORDS
+            test = f"({cells.plain(cell)} IN ({sql.texts(words)}))"
+        return replace(value, sql=test if op == "=" else f"(NOT {test})")
+
+    def _between_cells(self, op: str, left: Node, right: Node) -> Value:
+        """Two columns are compared as numbers where both are, and otherwise as text or as times."""
+        is_equality = op in ("=", "!=")
+        first, second = ("count", "text") if is_equality else ("number", "instant")
+        a, b, c, d = (self._value(node, way) for way in (first, second) for node in (left, right))
+        if not is_equality:
+            return _joined(f"COALESCE({a.sql} {op} {b.sql}, {c.sql} {op} {d.sql})", [a, b])
+        numeric = (
+            f"CASE WHEN abs({a.sql}) < 9e15 THEN {a.sql} {op} {b.sql} END"  # beyond that, ids would merge
+        )
+        return _joined(f"COALESCE({numeric}, {c.sql} {op} {d.sql})", [c, d])
+
+
+def _optional(value: Value) -> Value:
+    return replace(value, readings=tuple(replace(reading, optional=True) for reading in value.readings))
+
+
+def _converted(text: str, own: str, way: str) -> str:
+    """A computed value, in the form that its place needs."""
+    if own == "text":
+        return cells.folded(text) if way in ("text", "folded", "present") else _READERS[way](Field(text))
+    if way == "truth":
+        return text if own == "truth" else f"CASE {text} WHEN 1 THEN TRUE WHEN 0 THEN FALSE END"
+    if way in ("number", "count", "instant", "clock"):
+        return f"CAST({text} AS DOUBLE)"
+    return f"CAST({text} AS VARCHAR)"

@@ -1,0 +1,1 @@
+"""The query engines: DuckDB in this process, and Spark on a cluster."""

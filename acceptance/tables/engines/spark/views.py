@@ -1,0 +1,90 @@
+"""Presents Parquet files and DataFrames to the queries as DuckDB would."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from acceptance.tables.engines.protocol import Schema
+from acceptance.tables.engines.spark import dialect
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, DataFrameReader, SparkSession
+    from pyspark.sql.types import StructField, StructType
+
+FILE = "file_uri"
+_ROWS_A_PARTITION = 2**33  # as monotonically_increasing_id counts
+NANOSECONDS = "spark.sql.legacy.parquet.nanosAsLong"
+
+
+def reader(session: "SparkSession") -> "DataFrameReader":
+    """No file is skipped, whatever the session allows, and no folder's name overrides a column."""
+    return session.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False, recursiveFileLookup=True)
+
+
+def literal(path: str) -> str:
+    """Spark takes every path for a glob."""
+    return re.sub(r"([][*?{}\\])", r"\\\1", path)
+
+
+def stored_columns(session: "SparkSession", address: str, schema: Schema) -> "StructType":
+    """Of a Parquet file. Spark takes timestamps in nanoseconds, as pandas writes them, only for integers."""
+    in_nanoseconds = {name for name, kind in schema if re.fullmatch(r"TIMESTAMP\w*_NS", kind)}
+    if in_nanoseconds:
+        session = session.newSession()
+        session.conf.set(NANOSECONDS, "true")
+    columns = reader(session).parquet(literal(address)).schema
+    for column in (column for column in columns if column.name in in_nanoseconds):
+        column.metadata = {NANOSECONDS: True}
+    return columns
+
+
+def schema_of(frame: "DataFrame") -> Schema:
+    return tuple((name, "STRING" if _is_text(kind) else kind.upper()) for name, kind in frame.dtypes)
+
+
+def of_frame(frame: "DataFrame", *more: str) -> "DataFrame":
+    """Its columns under the names that queries use. Of two with one name, neither is ever read."""
+    places = [f"p{n}" for n in range(len(frame.columns))]
+    own = {
+        dialect.column(column.name): _value(column, place)
+        for column, place in zip(frame.schema, places, strict=True)
+    }
+    return frame.toDF(*places).selectExpr(*(f"{value} AS {name}" for name, value in own.items()), *more)
+
+
+def of_files(files: "DataFrame") -> "DataFrame":
+    """With each row's file, and its place there."""
+    count = len(files.columns)
+    metadata = files.metadataColumn("_metadata")
+    placed = files.select("*", metadata["file_path"], metadata["row_index"])
+    named = placed.toDF(*files.columns, "\0file", "\0row")
+    return of_frame(named, f"p{count} AS {FILE}", f"p{count + 1} AS file_row_number")
+
+
+def spellings(uri: str) -> Sequence[str]:
+    """How a row may name the file that a listing calls `uri`."""
+    return list(dict.fromkeys([uri, uri.replace(":///", ":/", 1)]))
+
+
+def numbering(frame: "DataFrame") -> str:
+    """SQL for a row's number, from 1. `row_number()` would move every row to one executor."""
+    counted = frame.selectExpr("spark_partition_id() AS part").groupBy("part").count().collect()
+    sizes = {row[0]: row[1] for row in counted}
+    starts = accumulate((sizes.get(part, 0) for part in range(max(sizes, default=0))), initial=1)
+    listed = ", ".join(f"{start}L" for start in starts)
+    within = f"monotonically_increasing_id() % {_ROWS_A_PARTITION}"
+    return f"(COALESCE(get(array({listed}), spark_partition_id()), 1L) + {within})"
+
+
+def _is_text(kind: str) -> bool:
+    return kind.startswith(("string", "char", "varchar"))
+
+
+def _value(column: "StructField", name: str) -> str:
+    """A time is in UTC, whatever the session's zone, and a text has no collation."""
+    kind = column.dataType.simpleString()
+    if NANOSECONDS in column.metadata or kind == "timestamp":
+        microseconds = f"unix_micros({name})" if kind == "timestamp" else f"({name} DIV 1000)"
+        return f"{dialect.EPOCH} + {microseconds} * INTERVAL '0.000001' SECOND"
+    return f"CAST({name} AS STRING)" if _is_text(kind) else name

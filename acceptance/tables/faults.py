@@ -1,0 +1,159 @@
+"""Rows that a result depends on but that cannot be counted. They are located only if there are any."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from acceptance.errors import InputError
+from acceptance.spec.expressions.tree import Column, Node, columns
+from acceptance.spec.scores import score_of
+from acceptance.tables import sql
+from acceptance.tables.atoms import Term
+from acceptance.tables.compiler import Compiler, Reading
+from acceptance.tables.row_queries import Located
+from acceptance.tables.scan import Scan
+from acceptance.words import listing, shorten
+
+_FIRST = 3
+_NEEDS = {
+    "number": "a number",
+    "count": "a number or a truth value",
+    "truth": "a truth value (1 or 0, true or false, yes or no)",
+    "instant": "a date",
+    "clock": "a time of day",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    test: str  # on a table's keys
+    term: Term  # what is unknown there, or wrong
+    complaint: str = ""  # what is wrong; empty for an unknown
+    remedy: str = ""
+    given: str = "TRUE"  # it is a fault only in a table in which some row meets this
+    beside: tuple[Node, ...] = ()  # what else to show
+
+    def within(self, scope: str) -> "Fault":
+        return replace(self, test=sql.all_of(scope, self.test))
+
+
+class Undecided(InputError):
+    """A cell's notation was not settled by the top of its file. The whole of the file may settle it."""
+
+    def __init__(self, message: str, scan: Scan) -> None:
+        super().__init__(message)
+        self.scan = scan
+
+
+def unknown(test: str, term: Term, remedy: str = "") -> Fault:
+    return Fault(test, term, remedy=remedy)
+
+
+def refuse_faults(scan: Scan, faults: Sequence[Fault], requirement: str) -> None:
+    counts = scan.count([test for fault in faults for test in (fault.test, fault.given)])
+    for fault, rows, given in zip(faults, counts[::2], counts[1::2], strict=True):
+        if rows and given:
+            raise (_wrong if fault.complaint else _unknown)(scan, fault, rows, requirement)
+
+
+def where_in(found: Sequence[Located], rows: int) -> str:
+    """`3 rows (first: lines 4, 9, 12)`, counting in the file of the first."""
+    piece = found[0].piece
+    lines = [row.line for row in found if row.piece is piece]
+    word = "line" if piece.layout.format in ("delimited", "json") else "row"
+    if rows == 1:
+        return f"{word} {lines[0]}"
+    listed = f"{word}{'s' * (len(lines) > 1)} {listing(lines)}"
+    return f"{rows:,} rows ({'first: ' * (rows > len(lines))}{listed})"
+
+
+def raw_cells(compiler: Compiler, shown: Sequence[Column]) -> list[str]:
+    return [compiler.value(column, "raw").sql for column in shown]
+
+
+def described(shown: Sequence[Column], values: Sequence[object]) -> str:
+    return listing(f"{c.name} = {'(empty)' if v is None else v}" for c, v in zip(shown, values, strict=True))
+
+
+def _wrong(scan: Scan, fault: Fault, rows: int, requirement: str) -> InputError:
+    shown = columns(fault.term.node, *fault.beside)
+    found = list(scan.locate(fault.test, _FIRST, extra=lambda compiler: raw_cells(compiler, shown)))
+    example = f" The first has {described(shown, found[0].values)}." if shown else ""
+    return InputError(
+        f"{found[0].piece.name}: {fault.complaint} in {where_in(found, rows)}, which {requirement} counts."
+        f"{example}\n  {fault.remedy}"
+    )
+
+
+def _readings(compiler: Compiler, term: Term) -> tuple[Reading, ...]:
+    return compiler.value(term.node, term.way).readings
+
+
+def _unknown(scan: Scan, fault: Fault, rows: int, requirement: str) -> InputError:
+    def evidence(compiler: Compiler) -> list[str]:
+        readings = _readings(compiler, fault.term)
+        return [text for r in readings for text in (r.unreadable, r.blank, *raw_cells(compiler, [r.column]))]
+
+    found = list(scan.locate(fault.test, _FIRST, extra=evidence))
+    first, readings = found[0], _readings(found[0].compiler, fault.term)
+    place = f"in {where_in(found, rows)}, which {requirement} depends on"
+    cells = list(zip(readings, first.values[::3], first.values[1::3], first.values[2::3], strict=True))
+    for reading, _, _, cell in (each for each in cells if each[1]):
+        return _unreadable(scan, first, reading, str(cell), place)
+    blank = sorted((reading for reading, _, is_blank, _ in cells if is_blank), key=lambda r: r.optional)
+    if blank:
+        remedy = fault.remedy or _filling(scan, blank[0].column)
+        return InputError(
+            f"{first.piece.name}: '{blank[0].column.name}' is empty or NaN {place}.\n  {remedy}"
+        )
+    return InputError(
+        f"{first.piece.name}: an expression has no value {place}. The first has "
+        f"{described([r.column for r in readings], first.values[2::3])}.\n  Is there a division by zero, or "
+        "a truth value that is neither 1 nor 0? Say what those rows mean with coalesce(...)."
+    )
+
+
+def yaml_word(text: str) -> str:
+    """As it would be typed inside { } or [ ]."""
+    return text if re.fullmatch(r"\w[\w .-]*", text) else "'" + shorten(text).replace("'", "''") + "'"
+
+
+def _filling(scan: Scan, column: Column) -> str:
+    name, to = yaml_word(column.name), f"to the data set '{scan.name}'."
+    if column == scan.data.score_column:
+        score = score_of(scan.data)
+        missed = "VALUE" if score is None else "-inf" if score.high_detects else "inf"
+        return f'If an empty {column.name} means "not detected", add  fill: {{{name}: {missed}}}  {to}'
+    return f"Complete the cells, or say what an empty one means: add  fill: {{{name}: VALUE}}  {to}"
+
+
+def _unreadable(scan: Scan, row: Located, reading: Reading, cell: str, place: str) -> InputError:
+    field, name = row.compiler.field(reading.column), reading.column.name
+    is_numeric = reading.way in ("number", "count", "truth") and re.fullmatch(
+        r"[-+ 0-9eE]*([.,][-+ 0-9eE]*)+", cell
+    )
+    is_date = reading.way == "instant" and re.match(r" *[0-9]{1,2}[/-][0-9]{1,2}[/-][0-9]{4}", cell)
+    start = f"{row.piece.name}: '{name}' cannot be read {place}. The first holds '{shorten(cell)}'"
+    to = f"to the data set '{scan.name}'."
+    if is_numeric and field.decimal is None:
+        return Undecided(
+            f"{start}, and the column does not show one decimal mark.\n  Add  read: {{decimal: comma}}  or  "
+            f"read: {{decimal: point}}  {to}",
+            scan,
+        )
+    if is_date and field.dates is None:
+        return Undecided(
+            f"{start}, and the column does not show which is the day.\n  Add  read: {{dates: day-first}}  "
+            f"or  read: {{dates: month-first}}  {to}",
+            scan,
+        )
+    remedy = (
+        f"Mend the cells, or add  replace: {{{yaml_word(name)}: {{{yaml_word(cell.strip())}: VALUE}}}}  {to}"
+    )
+    if reading.way == "present":
+        change = f"{{{yaml_word(name)}: {{{yaml_word(cell.strip())}: ''}}}}"
+        return InputError(f"{start}, which may stand for null.\n  If it does, add  replace: {change}  {to}")
+    if is_numeric and str(field.decimal) not in cell and re.search("[.,]", cell) and reading.way != "truth":
+        mark = "comma" if field.decimal == "." else "point"
+        remedy = f"If the {mark} is the decimal mark, add  read: {{decimal: {mark}}}  {to}"
+    return InputError(f"{start}, which is not {_NEEDS.get(reading.way, 'a value')}.\n  {remedy}")

@@ -1,0 +1,70 @@
+"""Hashes of the files that are read."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from acceptance.errors import InputError
+from acceptance.tables.files import File
+
+_CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Digest:
+    sha256: str
+    size: int
+    lines: int  # up to the last one that holds anything; 0 unless the file is text
+
+
+def digest(file: File) -> Digest:
+    """One pass gives the hash and the number of lines, against which the rows read are checked."""
+    is_text = file.format in ("delimited", "json")
+    if is_text and not file.zipped:
+        sha = hashlib.sha256()
+        lines = _count_lines(file, sha)
+    else:
+        lines = _count_lines(file, None) if is_text else 0
+        try:
+            with file.path.open("rb") as stored:
+                sha = hashlib.file_digest(stored, "sha256")
+        except OSError as error:
+            raise InputError(f"{file.path}: {error.strerror}.") from None
+    return Digest(sha.hexdigest(), file.path.stat().st_size, lines)
+
+
+def _count_lines(file: File, sha: Any) -> int:
+    breaks = lines = 0
+    with file.open() as stream:
+        while chunk := stream.read(_CHUNK):
+            if sha:
+                sha.update(chunk)
+            breaks += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            if filled := len(chunk.rstrip(b"\r\n")):
+                lines = breaks - chunk.count(b"\n", filled) + 1
+    return lines
+
+
+class Hasher:
+    """Hashes each file once, beside the query that reads it."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._digests: dict[Path, Future[Digest]] = {}
+
+    def start(self, files: Sequence[File]) -> None:
+        for file in files:
+            if file.path not in self._digests:
+                self._digests[file.path] = self._thread.submit(digest, file)
+
+    def of(self, file: File) -> Digest:
+        self.start([file])
+        return self._digests[file.path].result()
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)

@@ -1,0 +1,203 @@
+"""CSV and its kin."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from acceptance.errors import InputError
+from acceptance.tables.files import File
+from acceptance.tables.notation import Survey
+from acceptance.tables.parts import Field, Layout, Marker, Piece, Wanted, commonest
+from acceptance.tables.readers import headers, tidy
+from acceptance.tables.readers.text import lines_of
+from acceptance.words import fold
+
+_DELIMITERS = ",;\t|"
+_SAMPLE = 400  # lines below the header
+_LONGEST_CELL = 1_000_000
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+@dataclass(frozen=True)
+class Head:
+    """The top of a file."""
+
+    header: list[str]
+    delimiter: str
+    skip: int  # lines up to and including the header
+    rows: list[list[str]]
+    positions: dict[str, int]
+
+
+def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
+    """Each record, with the number of lines read so far."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        yield from ((cells, reader.line_num) for cells in reader)
+    except csv.Error:
+        return
+
+
+def head(file: File, wanted: Wanted) -> Head:
+    """The header is the first line that names every required column, with the separator that makes it so."""
+    name, read = str(file.path), wanted.read
+    with lines_of(file, read.encoding) as stream:
+        lines = list(
+            islice(iter(lambda: stream.readline(2 * _LONGEST_CELL), ""), (read.header_row or 1) + _SAMPLE)
+        )
+    if any("\0" in line for line in lines[:3]):
+        raise InputError(
+            f"{name}: this is not a text table in UTF-8. For UTF-16, add  read: {{encoding: utf-16}}"
+        )
+    found = headers.find_header(_splittings(lines, wanted), wanted)
+    if found is None:
+        raise headers.no_header(name, wanted)
+    (delimiter, start, skip), header = found[0], list(found[1])
+    positions = wanted.positions(header, name)
+    rows = [cells for cells, _ in _records(lines[skip:], delimiter)]
+    if not read.header_row:
+        titles = [next(_records([line], delimiter), ([], 0))[0] for line in lines[:start]]
+        headers.check_titles(name, titles, rows, list(positions.values()), start + 1)
+    return Head(header, delimiter, skip, rows, positions)
+
+
+def _splittings(lines: list[str], wanted: Wanted) -> Iterator[tuple[tuple[str, int, int], list[str]]]:
+    """Each line that may be the header, split by each separator that it may have, with its first and last
+    line.
+    """
+    stated = wanted.read.delimiter or ("" if wanted.required else _evenest_delimiter(lines))
+    for start in (n for n in headers.searched_lines(wanted.read) if n < len(lines)):
+        for delimiter in stated or sorted(_DELIMITERS, key=lines[start].count, reverse=True):
+            cells, length = next(_records(lines[start : start + 20], delimiter), ([], 0))
+            yield (delimiter, start, start + length), cells
+
+
+def _evenest_delimiter(lines: list[str]) -> str:
+    """The separator that gives most lines one width. Commas count less, since they also stand in prose."""
+
+    def evenness(delimiter: str) -> float:
+        widths = Counter(
+            len(cells) for line in lines for cells, _ in _records([line], delimiter) if cells[1:]
+        )
+        return max(widths.values(), default=0) * (0.8 if delimiter == "," else 1)
+
+    return max("\t;|,", key=evenness)
+
+
+def _markers(file: File, wanted: Wanted, top: Head) -> tuple[Marker, ...]:
+    """Looks at the first rows and the last."""
+    with file.open() as stream:
+        stream.seek(max(stream.seek(0, 2) - 4096, 0))
+        end = stream.read().decode(wanted.read.encoding, "replace").rstrip(_DELIMITERS + " \r\n")
+    last, _ = next(_records(end.splitlines()[-1:], top.delimiter), ([], 0))
+    filled = [row for row in top.rows if not headers.is_empty(row)]
+    is_last = bool(filled) and "".join(filled[-1]).strip() == "".join(last).strip()
+    return headers.markers(top.header, filled if is_last else [*filled, last])
+
+
+def _decimal(top: Head, wanted: Wanted) -> str | None:
+    return wanted.read.decimal or ("." if top.delimiter == "," else None)
+
+
+def in_place(file: File, wanted: Wanted) -> list[Piece]:
+    """The file as it is, on the assumption that its rows are as tidy as the first ones."""
+    if wanted.read.encoding not in ("utf-8", "utf-8-sig"):
+        return with_care(file, wanted)
+    top = head(file, wanted)
+    fields, decimal = [], _decimal(top, wanted)
+    for key, n in top.positions.items():
+        cells = {row[n] for row in top.rows if n < len(row)}
+        survey = Survey()
+        survey.add(cell for cell in cells if not decimal or "/" in cell or "-" in cell[1:])
+        common = commonest(cells)
+        fields.append(
+            (
+                key,
+                Field(f"c{n}", "text", decimal or survey.decimal, wanted.read.dates or survey.dates, common),
+            )
+        )
+    layout = Layout(
+        "delimited",
+        tuple(top.header),
+        tuple(fields),
+        top.delimiter,
+        top.skip,
+        file.zipped,
+    )
+    return [Piece(str(file.path), str(file.path), layout, markers=_markers(file, wanted, top))]
+
+
+def with_care(file: File, wanted: Wanted) -> list[Piece]:
+    """A tidy copy, or an error that names the line that is wrong."""
+    top, name = head(file, wanted), str(file.path)
+    repeats: list[int] = []
+    rows = _rows(file, wanted, top, repeats)
+    piece = tidy.copy(name, list(top.positions), rows, wanted, [_decimal(top, wanted)] * len(top.positions))
+    note = f"{file.path.name} repeats its header {len(repeats):,} times. Those lines are not rows."
+    return [replace(piece, markers=_markers(file, wanted, top), notes=(note,) if repeats else ())]
+
+
+def _rows(file: File, wanted: Wanted, top: Head, repeats: list[int]) -> Iterator[tidy.Row]:
+    name, positions = str(file.path), list(top.positions.values())
+    width, named = len(top.header), headers.named_width(top.header)
+    names = sorted(filter(None, map(fold, top.header)))
+    starts = {*names, *("\ufeff" + cell for cell in names), "", "\ufeff"} if len(names) > 1 else set()
+    for line, cells in _whole_records(file, wanted, top):
+        if fold(cells[0]) in starts or not cells[0].strip():
+            if headers.is_empty(cells) and (named > 1 or cells != [""]):
+                continue
+            again = [cell.lstrip("\ufeff").strip('"') for cell in cells]
+            if starts and sorted(filter(None, map(fold, again))) == names:
+                positions = list(wanted.positions(again, name).values())  # files joined end to end
+                repeats.append(line)
+                continue
+        if len(cells) != width and (len(cells) < named or not headers.is_empty(cells[width:])):
+            raise _ragged(name, line, len(cells), named, top.delimiter)
+        yield [line, *(cells[n] for n in positions)]
+
+
+def _whole_records(file: File, wanted: Wanted, top: Head) -> Iterator[tuple[int, list[str]]]:
+    """Each record below the header, with its first line. None may hold rows that a stray quote swallowed."""
+    held: list[str] = []
+    gaps: list[int] = []  # in a table of one column, `fill` makes rows of the empty lines between rows
+    line, least = top.skip + 1, headers.named_width(top.header) - 1
+    with lines_of(file, wanted.read.encoding) as stream:
+        lines = (held.append(text) or text for text in islice(stream, top.skip, None))  # type: ignore[func-returns-value]
+        try:
+            for cells in csv.reader(lines, delimiter=top.delimiter, skipinitialspace=True):
+                if len(held) > 1 and _holds_rows([text.count(top.delimiter) for text in held], least):
+                    raise csv.Error
+                if not cells and least == 0 and wanted.filled:
+                    gaps.append(line)
+                elif cells:
+                    yield from ((gap, [""]) for gap in gaps)
+                    gaps.clear()
+                    yield line, cells
+                line += len(held)
+                held.clear()
+        except csv.Error:
+            if len(held) == 1:
+                raise InputError(
+                    f"{file.path}:{line}: a cell may hold {_LONGEST_CELL:,} characters at most."
+                ) from None
+            raise InputError(
+                f'{file.path}:{line}: a stray quote (") on this line takes the rows below it into one cell. '
+                'Remove the quote, or put the cell in quotes and double it ("").'
+            ) from None
+
+
+def _holds_rows(separators: list[int], least: int) -> bool:
+    """From the number of separators on each line of a record. A row may have one too many at its end."""
+    return sum(n >= least for n in separators) > 1 and any(least <= n <= least + 1 for n in separators[1:])
+
+
+def _ragged(name: str, line: int, found: int, expected: int, delimiter: str) -> InputError:
+    if found < expected:
+        cause = "Was the file cut short, or is this line a note? Complete the line, or remove it."
+    elif expected == 1 and delimiter == ",":
+        cause = "If the comma is a decimal mark, add  read: {delimiter: semicolon, decimal: comma}"
+    else:
+        cause = "A cell that holds the separator must be in quotes."
+    return InputError(f"{name}:{line}: this line has {found} cells, but the header has {expected}. {cause}")

@@ -1,0 +1,149 @@
+"""Queries that read a data set's files: for the scan, and again afterwards to name rows in a message."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from acceptance.errors import InternalError
+from acceptance.spec.expressions.tree import Column, Node
+from acceptance.tables import cells, sql
+from acceptance.tables.atoms import Atom, Term, compiled
+from acceptance.tables.compiler import Compiler
+from acceptance.tables.engines.protocol import Row
+from acceptance.tables.parts import Marker, Part, Piece
+from acceptance.tables.scan_plan import Atoms, Mend, Role
+from acceptance.tables.source import Source
+from acceptance.words import fold
+
+Extra = Callable[[Compiler], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Located:
+    piece: Piece
+    line: int
+    values: Row
+    compiler: Compiler
+
+
+@dataclass(frozen=True, eq=False)
+class RowQueries(Atoms):
+    """A plan's atoms, on files whose layouts are known."""
+
+    source: Source
+    atoms: Mapping[tuple[Role, Atom], str]
+    mends: Sequence[Mend]
+    parts: Sequence[Part]
+    markers: Mapping[Marker, Piece]  # the key `marker` numbers them from 1
+    integer_ids: frozenset[str]  # the ids that every file stores as integers, which need no folding
+    careful: bool  # whether the files were read with care, and not in place
+
+    def _name(self, role: Role, atom: Atom) -> str:
+        if (role, atom) not in self.atoms:
+            raise InternalError(f"a value of '{self.name}' is needed that its scan was not asked for.")
+        return self.atoms[role, atom]
+
+    def is_native(self, identifier: str) -> bool:
+        """Whether the id is an integer, and not text."""
+        return identifier in self.integer_ids
+
+    def has(self, column: Column) -> bool:
+        return all(column.key in self.compiler(part).fields for part in self.parts)
+
+    def compiler(self, part: Part) -> Compiler:
+        return Compiler(part, self.engine.source(part), self.data)
+
+    def query(self, compiler: Compiler, more: Iterable[str] = ()) -> str:
+        own = [f"{self._compiled(name, atom, compiler)} AS {name}" for (_, atom), name in self.atoms.items()]
+        for mend in self.mends:
+            tests = {old: test for old, _, test in compiler.mended(Column(mend.column))}
+            applies = compiler.blank(Column(mend.column)) if mend.old is None else tests[mend.old]
+            own.append(f"{applies} AS {mend.key}")
+        marked = "".join(
+            f"WHEN trim({cells.raw(compiler.field(Column(m.column)))}) = {sql.text(m.cell)} THEN {number} "
+            for number, m in enumerate(self.markers, 1)
+            if fold(m.column) in compiler.fields
+        )
+        own.append(f"{f'CASE {marked}ELSE 0 END' if marked else 0} AS marker")
+        return compiler.query([*own, f"{compiler.untidy()} AS untidy", *more])
+
+    def _compiled(self, name: str, atom: Atom, compiler: Compiler) -> str:
+        if name in self.integer_ids and isinstance(atom, Term) and isinstance(atom.node, Column):
+            return compiler.field(atom.node).sql
+        return compiled(atom, compiler)
+
+    def with_ids(self, source: str, more: str, *roles: Role) -> str:
+        """Ids are folded here, which after the grouping costs little."""
+        ids = set(self.names("cluster", "id")) - self.integer_ids
+        kept = (
+            f"{cells.as_id(name)} AS {name}" if name in ids else name
+            for name in self.names("key", "amount", "cluster", *roles)
+        )
+        return sql.select([*kept, more], source)
+
+    def locate(
+        self,
+        test: str,
+        limit: int | None,
+        values: Sequence[str] = (),
+        extra: Extra = lambda _: (),
+        *,
+        joins: bool = False,
+    ) -> Iterator[Located]:
+        """Read the files again, up to the first rows that meet a test on the atoms.
+
+        Each comes with `values`, which are SQL on the atoms, and then those of `extra`. Say if the test
+        `joins` another table, since that may disturb the order of the rows.
+        """
+        for part in self.parts:
+            compiler = self.compiler(part)
+            added = [compiler.stored(compiler.piece), compiler.stored(part.layout.line), *extra(compiler)]
+            names = [f"x{n}" for n in range(len(added))]
+            read = self.query(
+                compiler, (f"{text} AS {name}" for text, name in zip(added, names, strict=True))
+            )
+            source = self.with_ids(f"({read})", ", ".join([*names, "1 AS n"]), "detail", "id")
+            query = sql.select([*names[:2], *values, *names[2:]], f"({source})", where=test)
+            in_turn = len(part.pieces) == 1 or is_lines(part)  # other files are read side by side
+            query += "" if in_turn and self.engine.keeps_order and not joins else " ORDER BY x0, x1"
+            starts = self._starts(part)
+            for index, line, *found in self.engine.stream(
+                query + ("" if limit is None else f" LIMIT {limit}")
+            ):
+                yield Located(part.pieces[index], line + starts[index], tuple(found), compiler)
+                limit = limit and limit - 1
+            if limit == 0:
+                return
+
+    def _starts(self, part: Part) -> list[int]:
+        """For each piece, what turns the engine's row number into a line of the file."""
+        if not is_lines(part):
+            return [0] * len(part.pieces)
+        before = accumulate(map(self.source.lines_of_rows, part.pieces), initial=0)
+        return [part.layout.skip - rows for rows in before]
+
+    def sizes(self) -> Counter[Path]:
+        """Read the files again, for the number of rows in each."""
+        found: Counter[Path] = Counter()
+        for part in self.parts:
+            compiler = self.compiler(part)
+            read = compiler.query([f"{compiler.stored(compiler.piece)} AS piece"])
+            for index, count in self.engine.rows(sql.select(["COUNT(*)"], f"({read})", by=["piece"])):
+                found[self.source.file_of(part.pieces[index]).path] += count
+        return found
+
+    def commonest(self, node: Node, most: int) -> list[str]:
+        """Read the files again, for the values that a message is to list."""
+        compilers = map(self.compiler, self.parts)
+        read = " UNION ALL ".join(c.query([f"{c.value(node, 'raw').sql} AS v"]) for c in compilers)
+        query = sql.select([], f"({read})", where="v IS NOT NULL", by=["v"])
+        return [
+            value.strip() for (value,) in self.engine.rows(f"{query} ORDER BY COUNT(*) DESC, v LIMIT {most}")
+        ]
+
+
+def is_lines(part: Part) -> bool:
+    """Whether it is text that is read in place, on the assumption of one row a line."""
+    return part.layout.format in ("delimited", "json") and not part.layout.checked

@@ -1,0 +1,78 @@
+"""One run's engine and temporary files, and the plans for the data sets that it reads."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from acceptance.errors import InputError
+from acceptance.spec.data_sets import NamedDataSet
+from acceptance.tables.engines.duck import DuckDB
+from acceptance.tables.engines.protocol import Engine
+from acceptance.tables.files import matching, patterns
+from acceptance.tables.hashes import Hasher
+from acceptance.tables.run import Run
+from acceptance.tables.scan_plan import ScanPlan
+from acceptance.tables.source import Source
+
+
+@dataclass(frozen=True)
+class Session:
+    engine: Engine
+    scratch: Path
+    _data_sets: Mapping[str, NamedDataSet]
+    _run: Run
+    _hasher: Hasher
+    plans: dict[str, ScanPlan] = field(default_factory=dict)  # by data set
+
+    def plan(self, name: str) -> ScanPlan:
+        """The one plan for a data set, which all who read it share."""
+        if name not in self.plans:
+            source = _source_type(self.engine)(self._data_sets[name], self._run, self.engine, self._hasher)
+            self.plans[name] = ScanPlan(source, f"d{len(self.plans)}", self.scratch)
+        return self.plans[name]
+
+
+@contextmanager
+def open_session(data_sets: Iterable[NamedDataSet], run: Run) -> Iterator[Session]:
+    with (
+        tempfile.TemporaryDirectory(prefix="acceptance-") as folder,
+        closing(start_engine(run, Path(folder))) as engine,
+        closing(Hasher()) as hasher,
+    ):
+        yield Session(engine, Path(folder), {each.name: each for each in data_sets}, run, hasher)
+
+
+def start_engine(run: Run, scratch: Path) -> Engine:
+    if run.engine == "spark":
+        from acceptance.tables.engines.spark.engine import Spark
+
+        return Spark(run, scratch)
+    if run.master:
+        raise InputError("--master names a Spark cluster. Add  --engine spark,  or leave it out.")
+    return DuckDB(run, scratch)
+
+
+def _source_type(engine: Engine) -> type[Source]:
+    if engine.name != "spark":
+        return Source
+    from acceptance.tables.spark_source import SparkSource
+
+    return SparkSource
+
+
+def input_files(data_sets: Iterable[NamedDataSet], run: Run) -> list[Path]:
+    """The data files that a run would read, as far as they exist."""
+    found: list[Path] = []
+    for data_set in data_sets:
+        with suppress(InputError):
+            if data_set.data.boxes:
+                from acceptance.tables.boxes import box_files
+
+                found += box_files(data_set.data.boxes, data_set.folder)
+        for paths, folder in ((data_set.data.path or (), data_set.folder), patterns(data_set, run)):
+            for pattern in paths:
+                with suppress(InputError):
+                    found += [file.path for file in matching(pattern, folder)]
+    return list(dict.fromkeys(found))

@@ -1,0 +1,157 @@
+"""Where a data set's rows come from: files, matched boxes or a DataFrame."""
+
+import os
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from acceptance.errors import InputError
+from acceptance.results.records import FileRecord
+from acceptance.spec.data_sets import NamedDataSet
+from acceptance.tables.engines.protocol import Engine
+from acceptance.tables.files import File, find, given_paths, is_address, patterns
+from acceptance.tables.hashes import Hasher
+from acceptance.tables.parts import Piece, Wanted
+from acceptance.tables.readers import delimited, json_lines, typed, workbooks
+from acceptance.tables.run import Run
+
+if TYPE_CHECKING:
+    from acceptance.tables.boxes import Matched
+    from acceptance.tables.engines.duck import DuckDB
+
+_VARIED_LINES, _VARIED_BYTES = 10, 4096  # beyond these, two files are not the same by chance
+
+
+class Source:
+    def __init__(self, data_set: NamedDataSet, run: Run, engine: Engine, hasher: Hasher) -> None:
+        self.name, self.data, self.engine = data_set.name, data_set.data, engine
+        self.matched: Matched | None = None
+        self.frame: Any = None
+        self.given = given_paths(run.data[self.name]) if self.name in run.data else None
+        self._folder, self._hasher = data_set.folder, hasher
+        self._origins: dict[str, File] = {}
+        self._absolute = False
+        self.files = self._find(data_set, run)
+        hasher.start(self.files)
+
+    def _find(self, data_set: NamedDataSet, run: Run) -> list[File]:
+        name, (paths, start) = self.name, patterns(data_set, run)
+        self._absolute = any(os.path.isabs(os.path.expanduser(path)) for path in paths)
+        if self.data.boxes:
+            return self._match(data_set, run)
+        if paths:
+            return find(paths, start)
+        if run.data.get(name) is not None and self.given is None:
+            self.frame = run.data[name]
+            return []
+        if self.data.table:
+            raise InputError(
+                f"{data_set.place}: '{name}' is a catalog table, which only "
+                f"Spark reads. Check it with  --engine spark,  or give a file with  --data {name}=PATH"
+            )
+        raise InputError(
+            f"{data_set.place}: the data set '{name}' has no 'path'. Add one, "
+            f"or give it with  --data {name}=PATH"
+        )
+
+    def _match(self, data_set: NamedDataSet, run: Run) -> list[File]:
+        import pandas as pd
+
+        from acceptance.tables.boxes import box_files, match
+
+        assert self.data.boxes is not None
+        if self.name in run.data:
+            raise InputError(
+                f"the data set '{self.name}' is made of boxes, so no table can stand in for it. "
+                "Change the paths under its 'boxes'."
+            )
+        self.matched = match(self.data.boxes, data_set.folder)
+        self.frame = pd.DataFrame(self.matched.columns, copy=False)
+        self._absolute = os.path.isabs(self.data.boxes.truth)
+        return [File(path) for path in box_files(self.data.boxes, data_set.folder)]
+
+    def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
+        if self.frame is not None:
+            name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
+            return [typed.frame(name, self.frame, wanted, self.engine, careful=careful)]
+        parquet = [(file, wanted_of(file, wanted)) for file in self.files if file.format == "parquet"]
+        described = iter(typed.parquet(parquet, self.engine, careful=careful) if parquet else ())
+        found = []
+        for file in self.files:
+            is_parquet = file.format == "parquet"
+            own = [next(described)] if is_parquet else self._read(file, wanted_of(file, wanted), careful)
+            self._origins |= {piece.name: file for piece in own}
+            found += [replace(piece, folders=file.folders) for piece in own]
+        return found
+
+    def _read(self, file: File, wanted: Wanted, careful: bool) -> list[Piece]:
+        if file.format == "workbook":
+            return workbooks.with_care(file, wanted)
+        if careful:
+            return (json_lines.with_care if file.format == "json" else delimited.with_care)(file, wanted)
+        if file.format == "json":
+            return json_lines.in_place(file, wanted, cast("DuckDB", self.engine))
+        return delimited.in_place(file, wanted)
+
+    def file_of(self, piece: Piece) -> File:
+        return self._origins[piece.name]
+
+    def lines_of_rows(self, piece: Piece) -> int:
+        """How many rows a text file has if each line below its header is one."""
+        return max(self._hasher.of(self.file_of(piece)).lines - piece.layout.skip, 0)
+
+    def portable(self, path: str | Path) -> str:
+        """As seen from the requirement file's folder, so that another checkout gives the same result."""
+        if is_address(str(path)):
+            return str(path)
+        whole = Path(os.path.realpath(os.path.dirname(os.path.abspath(path)))) / os.path.basename(path)
+        base = Path(os.path.realpath(self._folder))
+        if whole.anchor != base.anchor or (self._absolute and not whole.is_relative_to(base)):
+            return Path(os.path.abspath(path)).as_posix()
+        return Path(os.path.relpath(whole, base)).as_posix()
+
+    def shown(self, piece: Piece) -> str:
+        file = self._origins.get(piece.name)
+        return self.portable(file.path) + piece.name.removeprefix(str(file.path)) if file else piece.name
+
+    def identified_by(self, rows: int) -> str | None:
+        """What stands for the data where there is no file to hash."""
+        return None if self.files else f"a DataFrame of {rows:,} rows, which is not hashed"
+
+    def records(self) -> list[FileRecord]:
+        digests = ((file, self._hasher.of(file)) for file in self.files)
+        return [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
+
+    def has_files_of(self, other: "Source") -> bool:
+        """By their content."""
+        ours, theirs = (sorted(record.sha256 for record in each.records()) for each in (self, other))
+        return bool(ours) and ours == theirs
+
+    def copies(self) -> list[str]:
+        """Warnings about files with the same content. Where that can hardly be chance, it is an error."""
+        first: dict[tuple[str, object], File] = {}
+        alike = []
+        for file in () if self.matched else self.files:
+            other = first.setdefault((self._hasher.of(file).sha256, file.folders), file)
+            if other is not file and self._is_varied(file):
+                raise InputError(
+                    f"{file.path} is a copy of {other.path}, so its rows would count twice. Remove one."
+                )
+            if other is not file and self._hasher.of(file).lines != 1:
+                alike.append(f"{file.path.name} and {other.path.name}")
+        count = f", as have {len(alike) - 1:,} more pairs" if len(alike) > 1 else ""
+        return [f"{alike[0]} have the same content{count}. Each is counted."] if alike else []
+
+    def _is_varied(self, file: File) -> bool:
+        if file.format in ("parquet", "workbook"):
+            return self._hasher.of(file).size > _VARIED_BYTES * (2 if file.format == "workbook" else 1)
+        with file.open() as stream:
+            return len(set(islice(stream, 10_000))) > _VARIED_LINES
+
+
+def wanted_of(file: File, wanted: Wanted) -> Wanted:
+    """A column that a folder's name gives need not be in the file."""
+    given = [column for column in wanted.required if column.key in dict(file.folders)]
+    required = tuple(column for column in wanted.required if column not in given)
+    return replace(wanted, required=required, optional=(*wanted.optional, *given))

@@ -1,0 +1,103 @@
+"""Where a data set's rows come from on Spark: Parquet files, a catalog table or a Spark DataFrame."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from acceptance.errors import InputError
+from acceptance.spec.data_sets import NamedDataSet
+from acceptance.tables.engines.protocol import Schema
+from acceptance.tables.engines.spark.engine import Spark
+from acceptance.tables.engines.spark.failures import explained
+from acceptance.tables.files import File, folders_of, is_address, patterns
+from acceptance.tables.parts import Layout, Piece, Wanted
+from acceptance.tables.readers import typed
+from acceptance.tables.run import Run, is_spark_frame
+from acceptance.tables.source import Source, wanted_of
+from acceptance.words import counted
+
+_PASSWORD = re.compile(r"^[^/]*//[^/@:]*:[^/@]*@")
+
+
+class SparkSource(Source):
+    engine: Spark
+
+    def _find(self, data_set: NamedDataSet, run: Run) -> list[File]:
+        """Only local files are hashed. The others never come to the driver."""
+        self._table = None if self.name in run.data else self.data.table
+        self._addresses: Sequence[str] = ()
+        self._listed: dict[str, Schema] = {}
+        paths, _ = patterns(data_set, run)
+        if self.data.boxes:
+            raise InputError(
+                f"Spark cannot match the boxes of '{self.name}'. Leave out --engine spark, or check the "
+                "table that  acceptance match  writes."
+            )
+        if self._table:
+            session = self.engine.session
+            with explained(f"{data_set.place}: cannot open the table"):
+                self.frame = session.table(self._table)
+                _ = self.frame.schema  # Spark Connect looks the name up only now
+            return []
+        if any(map(is_address, paths)):
+            self._list(paths)
+            return []
+        files = super()._find(data_set, run)
+        self._refuse_others(files)
+        return files
+
+    def _refuse_others(self, files: Sequence[File]) -> None:
+        for file in (file for file in files if file.format != "parquet" or file.zipped):
+            raise InputError(
+                f"{file.path}: only Parquet is read on Spark. Convert it, or leave out --engine spark."
+            )
+        if self.frame is not None and not is_spark_frame(self.frame):
+            raise InputError(
+                f"the data set '{self.name}' is not a Spark DataFrame, and the check runs on Spark. "
+                "Convert it with spark.createDataFrame, or give the path of a Parquet file."
+            )
+
+    def _list(self, addresses: Sequence[str]) -> None:
+        self._addresses = addresses
+        for address in addresses:
+            if not is_address(address):
+                raise InputError(f"'{self.name}' has both local paths and addresses. Give it one kind.")
+            if _PASSWORD.match(address):
+                raise InputError(
+                    f"an address of '{self.name}' holds a password, which the report would show. "
+                    "Give it to Spark as a setting."
+                )
+        for address in addresses:
+            files, schema = self.engine.listed(address)
+            for file in (file for file in files if file in self._listed):
+                raise InputError(f"{file} is in the data set twice. List each file once.")
+            self._listed |= dict.fromkeys(files, schema)
+
+    def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
+        if self._table:
+            return [typed.frame(f"the table {self._table}", self.frame, wanted, self.engine, careful=careful)]
+        if not self._addresses:
+            return super().pieces(wanted, careful=careful)
+        found = []
+        layouts: dict[tuple[Schema, Wanted], Layout] = {}
+        for address, schema in self._listed.items():
+            file = File(Path(address), folders_of(Path(address)))
+            own = wanted_of(file, wanted)
+            if (schema, own) not in layouts:
+                layouts[schema, own] = typed.layout_of("parquet", address, schema, own, careful=careful)
+            found.append(Piece(address, address, layouts[schema, own], file.folders))
+        return found
+
+    def identified_by(self, rows: int) -> str | None:
+        size = f"{counted(rows, 'row')}"
+        if self._table:
+            return f"the table {self._table}, of {size}, which is not hashed"
+        if self._addresses:
+            names = hashlib.sha256("\n".join(sorted(self._listed)).encode()).hexdigest()
+            files = f"{counted(len(self._listed), 'Parquet file')}"
+            return (
+                f"{', '.join(self._addresses)}, with {size} in {files}. The content is not "
+                f"hashed; the list of the files' addresses has the SHA-256 {names}"
+            )
+        return None if self.files else f"a Spark DataFrame of {size}, which is not hashed"

@@ -1,0 +1,76 @@
+"""Users' words: how they are compared, and how messages quote and count them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import SupportsFloat
+
+# The ways of writing a truth value in a cell. The first two of each stand for it in a requirement file too.
+TRUE_WORDS, FALSE_WORDS = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
+TRUTH_LITERALS = dict.fromkeys(TRUE_WORDS[:2], True) | dict.fromkeys(FALSE_WORDS[:2], False)
+_IRREGULAR = {"foot": "feet", "person": "people", "child": "children", "aircraft": "aircraft"}
+
+
+def fold(text: str) -> str:
+    """The form in which names and values are compared: no letter case and no surrounding spaces."""
+    return text.strip().lower()
+
+
+def truth_in(word: str) -> bool | None:
+    """The truth value that a folded word stands for, or None."""
+    return True if word in TRUE_WORDS else False if word in FALSE_WORDS else None
+
+
+def plural(noun: str) -> str:
+    """The plural of a noun or a unit. A symbol such as `km`, and a word that is plural already, stay.
+
+    >>> [plural(noun) for noun in ("image", "box", "foot", "km", "miles", "true box")]
+    ['images', 'boxes', 'feet', 'km', 'miles', 'true boxes']
+    """
+    word = noun.lower()
+    if len(word) < 3 or word in ("sec", "min", *_IRREGULAR.values()) or re.search("[^s]s$| of ", word):
+        return noun
+    regular = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + (
+        "es" if word.endswith(("x", "ch", "sh", "s")) else "s"
+    )
+    return _IRREGULAR.get(word, regular)
+
+
+def counted(count: SupportsFloat, noun: str) -> str:
+    """A whole number with its noun: `1 slice` or `2,000 slices`."""
+    return f"{float(count):,.0f} {noun if count == 1 else plural(noun)}"
+
+
+def joined(words: Sequence[str]) -> str:
+    """Such as `lighting, weather and distance`."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def percent(share: float) -> str:
+    return f"{plain_number(Decimal(f'{share:.12g}') * 100)}%"
+
+
+def plain_number(value: float | Decimal) -> str:
+    return f"{float(value):,.12g}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, or else lists them."""
+    choices = {choice.lower(): choice for choice in known}
+    nearest = difflib.get_close_matches(word.lower()[:200], choices, n=1)
+    if nearest:
+        return f"Did you mean '{choices[nearest[0]]}'?"
+    return f"The choices are: {listing(choices.values(), most=20)}." if choices else "There are none."
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first items, separated by commas, and how many more there are."""
+    texts = [shorten(str(item)) for item in items]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def shorten(text: str, most: int = 80) -> str:
+    """Keep a user's text from swamping the message that quotes it."""
+    return text if len(text) <= most else text[: most - 3] + "..."

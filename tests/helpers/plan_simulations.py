@@ -1,0 +1,53 @@
+"""Simulated campaigns, planned by the planner and judged by the evaluator's rule."""
+
+import numpy as np
+
+from acceptance.checking.loading import load
+from acceptance.kinds.dispatch import rule_of
+from acceptance.planning.campaign import Pilot, plan_campaign
+from acceptance.stats.tallies import ClusterSums
+
+RUNS = 1500  # a standard error of one point
+
+
+def stated_and_simulated(requirement, draw, *, pilot=None, slices=3, runs=RUNS, seed=0, **data):
+    """`draw(rng, tests, size)` gives the tally of that many simulated tests of one slice."""
+    conditions = {"c": [str(n) for n in range(slices)], "light": ["day", "night"]}
+    base = {"correlated_by": "none", "actual": "a", "predicted": "s > 0", "exposure": {"km": "km"}}
+    sets = dict.fromkeys(("t", "old"), base | {"conditions": conditions} | data)
+    spec = load({"data": sets, "requirements": [{"id": "R", "data": "t", "per": "c", **requirement}]})
+    rng, empty = np.random.default_rng(seed), Pilot.without_results(spec.requirements[0])
+    subject = Pilot(empty.requirement, empty.slices, pilot and draw(rng, slices, pilot))
+    plan = plan_campaign(spec, [subject], 0.8)
+    sizes = [
+        s.planned if empty.requirement.criterion.is_rate else int(s.planned)
+        for s in plan.requirements[0].slices
+    ]
+    passed = [rule_of(empty.requirement).judge(draw(rng, runs, size)).passed for size in sizes]
+    assert plan.power >= 0.795
+    return plan.power, np.all(passed, axis=0).mean()
+
+
+LENGTHS = {
+    "equal": lambda rng, shape: np.full(shape, 20),
+    "uniform": lambda rng, shape: rng.integers(5, 36, shape),
+    "geometric": lambda rng, shape: rng.geometric(1 / 20, shape),
+    "log-normal": lambda rng, shape: np.ceil(rng.lognormal(2.6, 0.8, shape)).astype(int),
+}
+MISSES = {
+    "independent": lambda rng, m: rng.binomial(m, 0.02),
+    "correlated": lambda rng, m: rng.binomial(m, rng.beta(0.04, 1.96, m.shape)),
+    "whole": lambda rng, m: m * (rng.random(m.shape) < 0.02),
+}
+TRACKS = {"criterion": "miss_rate <= 5%", "expect": "2%"}
+
+
+def tracks(lengths, misses, *, weighed=False):
+    def draw(rng, tests, n):
+        m = LENGTHS[lengths](rng, (tests, n))
+        y, m = MISSES[misses](rng, m).astype(float), m.astype(float)
+        y, m = (y / m, m / m) if weighed else (y, m)
+        sums = (y * y).sum(1), (y * m).sum(1), (m * m).sum(1), m.max(1)
+        return ClusterSums(y.sum(1), m.sum(1), np.full(tests, float(n)), *sums)
+
+    return draw

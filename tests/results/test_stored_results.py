@@ -1,0 +1,104 @@
+"""`acceptance report`, the result's schema, and results stored by earlier releases."""
+
+import json
+from datetime import date
+from pathlib import Path
+
+import jsonschema
+import pytest
+from command_line import EVERY_REPORT, REPORTS, REQUIREMENTS, WAIVER, run, write_table
+
+from acceptance.formats.common.json import dumps, result_schema
+
+pytestmark = pytest.mark.usefixtures("release")
+
+SCHEMA = Path(__file__).parents[2] / "docs" / "result.schema.json"
+# Written by release 0.1.0. Every later release must open it, so it is never edited or made again.
+FORMAT_1 = Path(__file__).with_name("result-format-1.json")
+
+
+def stored(**table):
+    write_table(**table)
+    return json.loads(run("check", "release.yaml", "--json", "-").stdout)
+
+
+def test_the_published_schema_is_current():
+    assert SCHEMA.read_text() == dumps(result_schema()), "run: make docs/result.schema.json"
+
+
+def test_new_and_old_results_fit_the_schema_and_a_wrong_verdict_does_not():
+    validator = jsonschema.Draft202012Validator(result_schema())
+    validator.validate(stored(fog=5))
+    validator.validate(json.loads(FORMAT_1.read_text()))
+    assert not validator.is_valid(stored() | {"verdict": "ok"})
+
+
+def test_a_result_of_format_1_opens_in_every_format_and_loses_nothing():
+    outcome = run("report", str(FORMAT_1), *EVERY_REPORT)
+    assert outcome.exit_code == 0
+    assert "FAIL: the release is blocked" in outcome.stdout
+    then, now = (json.loads(path.read_text()) for path in (FORMAT_1, Path("r.json")))
+    for old, new in zip(then["requirements"], now["requirements"], strict=True):
+        assert all(a.items() <= b.items() for a, b in zip(old["slices"], new["slices"], strict=True))
+        assert all(old["id"] in Path(path).read_text("utf-8") for path in REPORTS.values())
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_a_stored_result_gives_the_same_report_without_its_inputs(name):
+    write_table(misses=30)
+    run("check", "release.yaml", *EVERY_REPORT)
+    Path("t.csv").unlink()
+    Path("release.yaml").unlink()
+    outcome = run("report", "r.json", f"--{name}", "-")
+    assert (outcome.exit_code, outcome.stdout_bytes) == (0, Path(REPORTS[name]).read_bytes())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_result_that_powershell_saved_opens(encoding):
+    Path("r.json").write_text(json.dumps(stored(), indent=2), encoding, newline="\r\n")
+    assert run("report", "r.json").exit_code == 0
+
+
+@pytest.mark.parametrize("path", ["r.json", "t.csv", "release.yaml"])
+def test_a_report_overwrites_neither_the_result_nor_its_inputs(path):
+    run("check", "release.yaml", "--json", "r.json")
+    before = Path(path).read_bytes()
+    assert run("report", "r.json", "--json", path).exit_code == 2
+    assert Path(path).read_bytes() == before
+
+
+@pytest.mark.parametrize("edit", [{"verdict": "pass"}, {"gate": "open"}, {"not_checked": ["R3"]}])
+def test_a_result_that_contradicts_itself_is_not_rendered(edit):
+    Path("r.json").write_text(json.dumps(stored(fog=5) | edit))
+    outcome = run("report", "r.json")
+    assert (outcome.exit_code, outcome.stdout) == (2, "")
+    assert "changed after the check" in outcome.stderr
+
+
+@pytest.mark.parametrize("command", ["report", "verify"])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "not JSON"),
+        ('{"format": 1, "verdict": "pa', "cut short"),
+        ("[" * 100_000, "not JSON"),
+        ('{"format": 1, "estimate": 0}', "not a result"),
+        ('{"format": 2, "requirements": []}', "Upgrade"),
+        ('{"format": 1, "verdict": "ok", "requirements": []}', "damaged at verdict"),
+    ],
+    ids=range(6),
+)
+def test_what_is_no_result_is_refused_in_one_line(command, text, said):
+    Path("r.json").write_text(text)
+    outcome = run(command, "r.json")
+    (line,) = outcome.stderr.splitlines()
+    assert outcome.exit_code == 2
+    assert line.startswith("r.json: ")
+    assert said in line
+
+
+def test_a_report_made_later_says_that_a_waiver_has_expired_since(monkeypatch):
+    Path("release.yaml").write_text(REQUIREMENTS + WAIVER)
+    Path("r.json").write_text(json.dumps(stored(fog=5)))
+    monkeypatch.setattr("acceptance.results.stored.today", lambda: date(2100, 1, 1))
+    assert "has expired since" in run("report", "r.json").stderr

@@ -1,0 +1,147 @@
+"""How often a window holds any threshold that breaks a requirement, by seeded simulation.
+
+That is at least as often as the recommended one does. The search, the shares of the risk, the candidates and
+the rule are the product's. NumPy stands in for the queries, which `test_window` compares with a check's.
+"""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from detectors import file_of
+from scipy import special
+
+from acceptance.checking.loading import load
+from acceptance.kinds.dispatch import rule_of
+from acceptance.spec.expressions.tree import Column
+from acceptance.spec.scores import Scale, Score, role_of
+from acceptance.stats.ranked_scores import Ranked
+from acceptance.stats.tallies import BurstSums, ClusterSums, Counts
+from acceptance.thresholds import window_ends
+from acceptance.thresholds.rounding import CANDIDATES, Rounding
+from acceptance.thresholds.selection import with_shared_risk
+
+SCALE = Scale(Score(Column("score"), ">=", 0.5))
+
+
+def rules(*criteria, shared=True, **data):
+    claims = load(file_of(*criteria, **data)).requirements
+    return [
+        (role_of(c.criterion), rule_of(c))
+        for c in (with_shared_risk(claims, CANDIDATES) if shared else claims)
+    ]
+
+
+def window(judges, tallies, high, low):
+    """`tallies` has, for each requirement, a function from a cut to the arguments of its judge."""
+    tests = [
+        window_ends.Test(role, role, 1, lambda cut, span, only, j=judge, t=tally: [] if j(*t(cut)) else [0])
+        for (role, judge), tally in zip(judges, tallies, strict=True)
+    ]
+    ranked = Ranked.of(high.flatten(), low.flatten())
+    return window_ends.search(tests, ranked, lambda *ends: Rounding(SCALE, ranked).candidates(*ends))
+
+
+def of_counts(found):
+    return [
+        (role, cache(lambda k, n, rule=rule: rule.judge(Counts.of(k, n)).passed[0])) for role, rule in found
+    ]
+
+
+def of_tallies(found):
+    return [(role, lambda tally, rule=rule: rule.judge(tally).passed[0]) for role, rule in found]
+
+
+def assert_at_most_5_percent(broken):
+    """Up to two standard errors of the simulation."""
+    assert np.mean(broken) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(broken))
+
+
+def independent_rows(*, shared, runs=4000):
+    judges = of_counts(rules("miss_rate <= 10%", "fpr <= 5%", shared=shared))
+    generator, broken = np.random.default_rng(1), []
+    for _ in range(runs):
+        high, low = generator.normal(4, size=1000), generator.normal(size=3000)
+        misses, alarms = (
+            (lambda t, h=high: ((h < t).sum(), h.size)),
+            (lambda t, w=low: ((w >= t).sum(), w.size)),
+        )
+        found = window(judges, [misses, alarms], high, low)
+        assert found.is_open
+        broken.append(special.ndtr(found.high.cut - 4) > 0.1 or special.ndtr(-found.low.cut) > 0.05)
+    return broken
+
+
+def test_a_window_on_independent_rows_keeps_the_risk():
+    assert_at_most_5_percent(independent_rows(shared=True))
+
+
+def test_a_window_read_off_plain_checks_would_not():
+    assert np.mean(independent_rows(shared=False, runs=2000)) > 0.07
+
+
+def flat_precision(*, shared, runs):
+    """The score says nothing, so the precision is just short of its limit at every threshold."""
+    judges = of_counts(rules("precision >= 80%", shared=shared))
+    generator, opened = np.random.default_rng(2), []
+    for _ in range(runs):
+        score, label = generator.random(200), generator.random(200) < 0.7999
+        counts = lambda t, s=score, y=label: (y[s >= t].sum(), (s >= t).sum())  # noqa: E731
+        opened.append(window(judges, [counts], score[label], score[~label]).is_open)
+    return opened
+
+
+def test_a_metric_that_rises_and_falls_keeps_the_risk():
+    assert_at_most_5_percent(flat_precision(shared=True, runs=800))
+
+
+def test_without_its_own_correction_it_would_not():
+    assert np.mean(flat_precision(shared=False, runs=400)) > 0.1
+
+
+def sums(*values):
+    return [np.array([value], dtype=float) for value in values]
+
+
+def by_track(failed):
+    y, m, count = failed.sum(axis=1), failed.shape[1], len(failed)
+    return (ClusterSums(*sums(y.sum(), failed.size, count, (y * y).sum(), y.sum() * m, count * m * m, m)),)
+
+
+def by_drive(alarms):
+    """Each drive is 1 km."""
+    y = alarms.sum(axis=1)
+    r = y - y.mean()
+    return (
+        BurstSums(
+            *sums(y.sum(), len(y), len(y), (y * np.minimum(y, alarms.shape[1])).sum(), (r * r).sum(), r.max())
+        ),
+    )
+
+
+@pytest.mark.parametrize("shared_by_frames", [0.5, 1.0])
+def test_a_window_on_tracks_and_bursts_keeps_the_risk(shared_by_frames):
+    data = {"correlated_by": "track", "burst": 10, "exposure": {"km": "km"}}
+    judges = of_tallies(rules("miss_rate <= 10%", "false_alarms <= 1 per km", **data))
+    generator, broken = np.random.default_rng(3), []
+
+    def scores(mean):
+        common, own = generator.normal(size=(200, 1)), generator.normal(size=(200, 10))
+        return mean + shared_by_frames**0.5 * common + (1 - shared_by_frames) ** 0.5 * own
+
+    for _ in range(400):
+        high, low = scores(5), scores(0)
+        found = window(
+            judges, [lambda t, h=high: by_track(h < t), lambda t, w=low: by_drive(w >= t)], high, low
+        )
+        assert found.is_open
+        broken.append(special.ndtr(found.high.cut - 5) > 0.1 or 10 * special.ndtr(-found.low.cut) > 1)
+    assert_at_most_5_percent(broken)
+
+
+def test_a_scan_stops_before_a_cut_that_is_known_not_to_pass():
+    """As when a bound for clusters eases with one more failure, and bisection steps over the gap."""
+    test = window_ends.Test("R", "misses", 1, lambda cut, span, only: [0] * (cut == 3 or cut > 12))
+    ranked = Ranked(np.arange(16.0), np.zeros(0))
+    assert window_ends.search([test], ranked, lambda *_: []).high.cut == 12
+    assert window_ends.search([test], ranked, lambda *_: [], [("R", 3.0)]).high.cut == 2
