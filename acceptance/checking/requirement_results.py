@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from acceptance.checking import caveats
+from acceptance.checking.doubt_results import doubt_results, open_doubts
 from acceptance.checking.sentences import at_least_in_words, sentence
 from acceptance.counting.counter import RequirementCounter
 from acceptance.counting.evidence import Evidence
 from acceptance.counting.failing_rows import Failing, first_failing_rows
+from acceptance.doubts import Doubt
 from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
 from acceptance.results.records import Limit, RequirementResult, SliceResult
 from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
 from acceptance.verdict import Verdict, worst
 
@@ -40,7 +43,8 @@ def requirement_result(
     """The result, as yet without its failing rows."""
     stated, rule = requirement.stated, rule_of(requirement, len(counter.grid.numbers))
     tally, left_out, dispersion = rule.count(counter), counter.left_out(), counter.dispersion()
-    slices = _judged_slices(rule, counter, tally)
+    doubts = doubts_of(rule, counter, tally)
+    slices = _judged_slices(rule, counter, tally, open_doubts(requirement, doubts, len(counter.grid.numbers)))
     scans = [evidence.scans[name] for name in dict.fromkeys(each.data_set for each in counter.selections)]
     of_boxes = [note for scan in scans if scan.source.matched for note in scan.source.matched.notes]
     rows_read = counter.selection.scan.size
@@ -70,6 +74,7 @@ def requirement_result(
         failing_row_count=failing.count,
         failing_rows=[],
         dispersion=dispersion,
+        doubts=doubt_results(requirement, doubts),
         assumptions=[*caveats.assumptions(requirement, slices), *of_boxes],
         warnings=[
             *counter.warnings(),
@@ -80,14 +85,25 @@ def requirement_result(
     )
 
 
-def _judged_slices(rule: Rule, counter: RequirementCounter, tally: Tally) -> list[SliceResult]:
+def doubts_of(rule: Rule, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+    """Those that the audit of the rows raised, and those that the requirement's kind has of its tally."""
+    return [*counter.doubts, *rule.doubts(counter, tally)]
+
+
+def _judged_slices(
+    rule: Rule, counter: RequirementCounter, tally: Tally, doubts: list[list[str]]
+) -> list[SliceResult]:
     judgement = rule.judge(tally)
+    held = judgement.passed & np.array(list(map(bool, doubts)), dtype=bool)
     columns: Columns = {
         **rule.measured(tally, judgement),
         **rule.details(counter, tally, judgement),
         "slice": counter.grid.slices(),
-        "verdict": judgement.verdicts,
-        "reason": _reasons(tally, judgement),
+        "verdict": [
+            Verdict.INCONCLUSIVE if h else v for h, v in zip(held.tolist(), judgement.verdicts, strict=True)
+        ],
+        "doubts": [ids or None for ids in doubts],
+        "reason": _reasons(tally, judgement, held),
         "undeclared": [each or None for each in counter.grid.undeclared().tolist()],
     }
     if Verdict.INCONCLUSIVE in judgement.verdicts:
@@ -97,12 +113,13 @@ def _judged_slices(rule: Rule, counter: RequirementCounter, tally: Tally) -> lis
     return [SliceResult(**row) for row in as_rows(columns)]
 
 
-def _reasons(tally: Tally, judgement: Judgement) -> list[str | None]:
+def _reasons(tally: Tally, judgement: Judgement, held: Mask) -> list[str | None]:
     reasons = np.full(judgement.tested.shape, None)
     reasons[~judgement.tested] = "untested"
     if isinstance(tally, Strata):
         reasons[~judgement.tested & (tally.size > 0)] = "empty stratum"
     reasons[judgement.too_little] = "at_least"
+    reasons[held] = "doubt"
     return list(reasons)
 
 

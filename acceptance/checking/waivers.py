@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from acceptance.doubts import is_reason
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
 from acceptance.results.records import RequirementResult, SliceResult, WaiverResult
@@ -37,10 +38,14 @@ def apply_waivers(
 
 
 def _status(waiver: Waiver, found: SliceResult | None, skipped: set[str]) -> str:
+    if not (is_reason(waiver.reason) and is_reason(waiver.approved_by)):
+        return "no reason"
     if found is None:
         return "not checked" if fold(waiver.requirement) in skipped else "unmatched"
     if found.verdict is Verdict.PASS:
         return "not needed"
+    if found.doubts:
+        return "in doubt"
     return "applied" if found.verdict.severity <= Verdict(waiver.covers).severity else "does not cover"
 
 

@@ -1,7 +1,7 @@
 """Counts the events and trials of one requirement, in scans whose rows have passed their audit."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
@@ -15,6 +15,7 @@ from acceptance.counting.grid import Grid
 from acceptance.counting.pairs import newly_failing
 from acceptance.counting.scores import Scores
 from acceptance.counting.selection import Selection
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.results.records import Dispersion, LeftOut
 from acceptance.spec.expressions.tree import Column
@@ -45,6 +46,7 @@ class RequirementCounter:
     grid: Grid
     scans: Mapping[str, Scan]  # by data set
     scores: Callable[[str], Scores]  # likewise
+    doubts: Sequence[Doubt]  # those that the audit raised
 
     @property
     def requirement(self) -> ResolvedRequirement:

@@ -1,7 +1,7 @@
 """Reads each data set once for all of a run's requirements, and audits what was read."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from acceptance.counting.audits.repeats import Repeats, refuse_twins
@@ -9,6 +9,7 @@ from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.counter import RequirementCounter, audited_grid
 from acceptance.counting.grid import Grid
 from acceptance.counting.scores import Scores
+from acceptance.doubts import Doubt
 from acceptance.tables.faults import Undecided
 from acceptance.tables.scan import Scan, scan
 from acceptance.tables.session import Session
@@ -27,7 +28,7 @@ def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
     grids = _audited_grids(session, plans, scans)
     scores = cache(lambda name: Scores(scans[name]))
     counters = {
-        plan.requirement.id: RequirementCounter(plan, grid, scans, scores)
+        plan.requirement.id: RequirementCounter(plan, grid, scans, scores, _doubts(plan, scans))
         for plan, grid in zip(plans, grids, strict=True)
     }
     return Evidence(scans, counters, scores, {name: _notes(each) for name, each in scans.items()})
@@ -43,6 +44,11 @@ def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str
             if error.scan.careful:
                 raise
             scans[error.scan.name] = scan(session.plan(error.scan.name), careful=True)
+
+
+def _doubts(plan: CountPlan, scans: Mapping[str, Scan]) -> list[Doubt]:
+    names = dict.fromkeys(audit.selection.data_set for audit in plan.audits)
+    return [replace(doubt, data_set=name) for name in names for doubt in scans[name].source.doubts]
 
 
 def _notes(found: Scan) -> list[str]:

@@ -45,7 +45,8 @@ class Failing:
         selection, data = self.selection, self.selection.scan.data
         own = ["image", "class"] if data.boxes else [data.order] if selection.order and data.order else []
         read = columns(*selection.measure.outcomes, *selection.measure.others)
-        return columns(*selection.key.columns, *selection.cluster.columns, *map(Column, own), *read)
+        cluster = () if data.each_row_is_a_cluster else selection.cluster.columns
+        return columns(*selection.key.columns, *cluster, *map(Column, own), *read)
 
 
 def first_failing_rows(wanted: Sequence[Failing]) -> dict[str, list[FailingRow]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, final
 
 import numpy as np
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InternalError
 from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.spec.criteria import Criterion, Method
@@ -230,6 +231,13 @@ class Rule(ABC):
         if metric and metric.depends_on_prevalence:
             return {"share_of_positives": as_numbers(counter.share_of_positives())}
         return {}
+
+    def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+        """What the tally itself puts in doubt.
+
+        A search for a threshold asks at every step, so it reads no rows.
+        """
+        return []
 
     def warnings(self, counter: RequirementCounter, tally: Tally) -> list[str]:
         return []

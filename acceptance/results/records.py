@@ -35,6 +35,9 @@ class Measured(Record):
     lower: float | None
     upper: float | None
     method: str
+    guarantee: Literal["proven", "simulated", "none"] | None = optional()
+    """Whether the bound is proven to keep its risk, was only seen to in simulation, or carries no confidence.
+    """
 
 
 class Settle(Record):
@@ -76,12 +79,24 @@ class Classes(Record):
     """For `prevalence`, whose slice counts the detected positives."""
 
 
+class DoubtResult(Record):
+    """What is probably wrong with a requirement's evidence. Until it is accepted, it holds back a pass."""
+
+    id: str
+    message: str
+    accepted: bool
+    reason: str | None
+    """Why the requirement file accepts it."""
+
+
 class SliceResult(Measured):
     slice: dict[str, str]
     verdict: Verdict
     waived: bool = False
-    reason: Literal["untested", "empty stratum", "at_least"] | None = optional()
+    reason: Literal["untested", "empty stratum", "at_least", "doubt"] | None = optional()
     """Why it is inconclusive, where that is not the width of the bounds."""
+    doubts: list[str] | None = optional()
+    """The ids of the open doubts that touch it."""
     undeclared: bool | None = optional()
     """True if the file does not declare one of its values."""
     rule_of_three: float | None = optional()
@@ -177,6 +192,7 @@ class RequirementResult(Record):
     failing_rows: list[FailingRow]
     """The first few, in the slices that fail if any do. Against a paired baseline, those that newly fail."""
     dispersion: Dispersion | None = optional()
+    doubts: list[DoubtResult] = []
     assumptions: list[str]
     """What the bounds take for granted."""
     warnings: list[str]
@@ -291,7 +307,16 @@ class WaiverResult(Record):
     approved_by: str
     expires: date
     covers: Literal["inconclusive", "fail"]
-    status: Literal["applied", "expired", "unmatched", "not needed", "does not cover", "not checked"]
+    status: Literal[
+        "applied",
+        "expired",
+        "unmatched",
+        "not needed",
+        "does not cover",
+        "not checked",
+        "in doubt",
+        "no reason",
+    ]
 
 
 class Provenance(Record):

@@ -13,7 +13,20 @@ from acceptance.spec.boxes import Boxes
 from acceptance.spec.conditions import Condition, ConditionField
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column, columns
-from acceptance.spec.fields import Formula, Model, Name, Names, NotEmpty, Text, Whole, Word, Words
+from acceptance.spec.fields import (
+    Accepted,
+    Amount,
+    Formula,
+    Model,
+    Name,
+    Names,
+    NotEmpty,
+    Text,
+    WeighField,
+    Whole,
+    Word,
+    Words,
+)
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.words import fold
 
@@ -105,9 +118,18 @@ class DataSet(Model):
     read: Read = Read()
     """How to read the table, where the file itself leaves that open."""
     correlated_by: Annotated[NotEmpty[Names], AfterValidator(_cluster_columns)] | None = None
-    """The column whose rows fail together, or `none` if all rows are independent."""
+    """The column whose rows fail together, `row` if each row is a cluster, or `none` if all trials are
+    independent.
+    """
     largest_cluster: Whole | None = None
-    """The most trials that one cluster can have, if that is more than the data show."""
+    """The most trials that one cluster can have, by the design of the test."""
+    weigh: WeighField | None = None
+    """How a cluster counts: by its `rows`, the same as all other `clusters`, or `up to 30` of its trials."""
+    largest_exposure: Amount | None = None
+    """The most exposure that one cluster can have, such as 500 km.
+
+    A limit from below or a baseline needs it.
+    """
     burst: Whole | None = None
     """The most events that one cause produces."""
     actual: Formula | None = None
@@ -134,6 +156,8 @@ class DataSet(Model):
     """The columns that identify a row. A repeated row is then an error."""
     order: Name | None = None
     """The numeric column that orders a cluster's rows, for `window`."""
+    accept: Accepted = {}
+    """Doubts to accept, each with its reason, as in {repeated-rows: each seed is another scenario}."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -159,6 +183,11 @@ class DataSet(Model):
         """Empty where the rows are independent."""
         names = self.correlated_by or ()
         return () if [fold(name) for name in names] == ["none"] else names
+
+    @property
+    def each_row_is_a_cluster(self) -> bool:
+        """Unless the table has a column called `row`."""
+        return [fold(name) for name in self.correlated_by or ()] == ["row"]
 
     @property
     def has_matrix(self) -> bool:

@@ -1,7 +1,7 @@
 """The types of the requirement file's values. Every scalar arrives as text and is converted here."""
 
 import re
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
+from acceptance.doubts import DoubtId
 from acceptance.errors import InputError
 from acceptance.spec import limits
 from acceptance.spec.expressions.parsing import parse_expression
@@ -25,7 +26,7 @@ from acceptance.spec.units import (
     parse_share,
     parse_typed_quantity,
 )
-from acceptance.words import shorten
+from acceptance.words import fold, shorten, suggestion
 
 _T = TypeVar("_T")
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -116,3 +117,39 @@ Sides = Annotated[int, Field(ge=1, le=2), WithJsonSchema({"enum": [1, 2]})]
 Amount = Annotated[Quantity, PlainValidator(lambda value: parse_typed_quantity(_filled(value))), _NUMERIC]
 WindowField = Annotated[Window, PlainValidator(_window), WithJsonSchema({"type": "string"})]
 NotEmpty = Annotated[_T, Field(min_length=1)]
+
+
+def _doubt_id(value: Any) -> str:
+    name = fold(_filled(value)).replace("_", "-")
+    if name not in get_args(DoubtId):
+        raise InputError(f"there is no doubt '{shorten(value)}'. {suggestion(value, get_args(DoubtId))}")
+    return name
+
+
+Accepted = dict[
+    Annotated[DoubtId, BeforeValidator(_doubt_id)], Text
+]  # each doubt, with the reason to accept it
+
+
+class Weigh(NamedTuple):
+    """How much a cluster counts: for all of its trials, or for at most `cap` of them."""
+
+    cap: int | None
+
+
+def _weigh(value: Any) -> Weigh:
+    text = " ".join(fold(_confirmed(value)).split())
+    if found := re.fullmatch(r"up to ([0-9][0-9,_ ]*?)( [^\W\d]+)?", text):
+        return Weigh(_whole(found[1]))
+    if text not in ("rows", "clusters"):
+        raise InputError(f"write rows, clusters, or a cap such as 'up to 30', not '{shorten(value)}'.")
+    return Weigh(1 if text == "clusters" else None)
+
+
+WeighField = Annotated[
+    Weigh,
+    PlainValidator(_weigh),
+    WithJsonSchema(
+        {"anyOf": [{"enum": ["rows", "clusters"]}, {"type": "string", "pattern": "^up to [0-9]"}]}
+    ),
+]

@@ -9,6 +9,7 @@ from acceptance.errors import InputError
 from acceptance.spec.criteria import Method
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.fields import (
+    Accepted,
     Amount,
     Confidence,
     Formula,
@@ -111,6 +112,8 @@ class Requirement(Model):
     """The share of positives at which precision is judged."""
     baseline: Word | None = None
     """The data set to compare with."""
+    accept: Accepted = {}
+    """Doubts to accept, each with its reason, as in {repeated-rows: each seed is another scenario}."""
 
 
 class Waiver(Model):

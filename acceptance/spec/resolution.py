@@ -43,6 +43,7 @@ class ResolvedRequirement:
     criterion: Criterion
     side: Side
     baseline: Side | None
+    data_sets: Mapping[str, DataSet]  # all of the file's
     confidence: float
     sides_of_risk: int  # the file's `sides`
     simultaneous: bool
@@ -149,6 +150,7 @@ def resolve(
         criterion,
         side,
         baseline=_side(stated.baseline, "baseline", criterion, data) if stated.baseline else None,
+        data_sets=data,
         confidence=stated.confidence or file.confidence,
         sides_of_risk=stated.sides or file.sides,
         simultaneous=file.simultaneous if stated.simultaneous is None else stated.simultaneous,

@@ -1,6 +1,7 @@
 """Writes expressions as SQL on the columns of one part. An unknown is NULL."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -79,6 +80,10 @@ class Compiler:
                 "CAST(NULL AS VARCHAR)" if value is None else sql.text(value) for value in values
             )
             self.fields.setdefault(key, Field(f"[{listed}][CAST({self.piece} AS INTEGER) + 1]"))
+        if data.each_row_is_a_cluster:
+            of_part = f"'{zlib.crc32(part.pieces[0].name.encode(errors='replace')):x}'"
+            numbers = (f"CAST({number} AS VARCHAR)" for number in (self.piece, part.layout.line))
+            self.fields.setdefault("row", Field(" || ':' || ".join([of_part, *numbers])))
         self._aliases = {
             Column(n): c.reads(n) for n, c in data.conditions.items() if fold(n) not in self.fields
         }

@@ -102,7 +102,10 @@ class ScanPlan(Atoms):
         """Every file must have these columns. A condition's name stands for the columns that it reads."""
         for column in wanted:
             condition = self.data.condition(column.name)
-            self._required |= dict.fromkeys(columns(condition.reads(column.name)) if condition else [column])
+            if not (self.data.each_row_is_a_cluster and column.key == "row"):
+                self._required |= dict.fromkeys(
+                    columns(condition.reads(column.name)) if condition else [column]
+                )
             self.look_for(column)
 
     def look_for(self, column: Column) -> None:

@@ -1,11 +1,13 @@
 """Where a data set's rows come from: files, matched boxes or a DataFrame."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.results.records import FileRecord
 from acceptance.spec.data_sets import NamedDataSet
@@ -93,6 +95,11 @@ class Source:
         if file.format == "json":
             return json_lines.in_place(file, wanted, cast("DuckDB", self.engine))
         return delimited.in_place(file, wanted)
+
+    @property
+    def doubts(self) -> Sequence[Doubt]:
+        """What is in doubt about the data set as a whole."""
+        return self.matched.doubts if self.matched else ()
 
     def file_of(self, piece: Piece) -> File:
         return self._origins[piece.name]

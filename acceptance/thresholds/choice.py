@@ -45,7 +45,7 @@ def choose(
         closed = [t for t, end in zip(ends, (found.low, found.high), strict=True) if end.objection]
         shown = [*(given or choice.rounding.steps(closed)), *closed, *filter(math.isfinite, stated)]
         data = scored_data(trial, shown, fields["judged_at"], partial(choice.holds, found))
-        warnings = remarks.warnings(spec, trial, found)
+        warnings = [*remarks.doubts(fields["evidence"]), *remarks.warnings(spec, trial, found)]
     left_out = (requirement.id for requirement in spec.requirements if requirement not in requirements)
     levels = [
         requirement.confidence

@@ -1,5 +1,8 @@
 """What a reader must know before relying on a window of thresholds."""
 
+from collections.abc import Sequence
+
+from acceptance.results.records import RequirementResult
 from acceptance.spec.loaded import Spec
 from acceptance.spec.scores import role_of
 from acceptance.thresholds.trial import Trial
@@ -26,3 +29,8 @@ def warnings(spec: Spec, trial: Trial, found: Found) -> list[str]:
     if any(fold(waiver.requirement) in map(fold, trial.requirements) for waiver in spec.file.waivers):
         said.append("Waivers play no part here: every slice has to pass.")
     return said
+
+
+def doubts(results: Sequence[RequirementResult]) -> list[str]:
+    """An open doubt keeps its slices from passing at any threshold."""
+    return [f"Open doubt {d.id}, in {r.id}: {d.message}" for r in results for d in r.doubts if not d.accepted]

@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from acceptance.checking.requirement_results import requirement_result
+from acceptance.checking.doubt_results import open_doubts
+from acceptance.checking.requirement_results import doubts_of, requirement_result
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.curve_tracer import Tracer, plan_curves
 from acceptance.counting.evidence import Evidence, read_evidence
@@ -86,14 +87,19 @@ class Trial:
     ) -> list[int]:
         counter, rule = self.evidence.counters[name], self._rule(name, standard)
         with self._naming(name, cut):
-            tally = rule.count(self._sweep(name).at(counter, cut, span, only))
+            moved = self._sweep(name).at(counter, cut, span, only)
+            tally = rule.count(moved)
         asked = np.zeros(tally.tested.shape, dtype=bool)
         asked[list(only)] = True
         asked &= (
             tally.totals.size > 0
         ) | ~counter.grid.undeclared()  # without trials, an undeclared slice is none
         judged = rule.judge(tally.take(asked))
-        worst_asked = worst_first(rule, judged, ~judged.passed if standard == "pass" else judged.failed)
+        objects = judged.failed
+        if standard == "pass":
+            doubts = open_doubts(counter.requirement, doubts_of(rule, moved, tally), asked.size)
+            objects = ~judged.passed | np.array(list(map(bool, doubts)), dtype=bool)[asked]
+        worst_asked = worst_first(rule, judged, objects)
         return list(np.flatnonzero(asked)[worst_asked].tolist())
 
     def _sweep(self, name: str) -> Sweep:

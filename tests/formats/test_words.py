@@ -57,11 +57,11 @@ def test_more_data_are_not_advised_where_the_estimate_is_beyond_the_limit():
     assert told((2, 100))[1].startswith("Look into the failures: the estimate is no better than the limit")
 
 
-def test_a_few_long_clusters_point_to_weighing_clusters():
+def test_no_step_invites_choosing_how_clusters_weigh_after_the_results():
     made = requirement((0, 200))
     for largest, advised in ((100, True), (10, False)):
         found = made.slices[0].model_copy(update={"clusters": 20, "largest_cluster": largest})
-        assert ("weigh: clusters" in next_step(Reading(made), found)) == advised
+        assert "weigh" not in next_step(Reading(made), found)
 
 
 def test_the_worst_slice_is_one_that_blocks_and_not_one_that_is_waived():

@@ -76,7 +76,7 @@ def _counts(reading: Reading, found: SliceResult) -> str:
 
 def _standing(reading: Reading, found: SliceResult) -> str:
     if reading.observed:
-        return f", against a limit of {reading.limit}" + _too_little(reading, found)
+        return f", against a limit of {reading.limit}" + _held_back(reading, found)
     name, bound = reading.deciding_bound(found)
     its = f"the {against}'s" if (against := reading.requirement.limit.against_baseline) else "its"
     if bound == numbers.NONE:
@@ -84,12 +84,14 @@ def _standing(reading: Reading, found: SliceResult) -> str:
     if found.verdict is Verdict.FAIL:
         side = "above" if reading.is_upper else "below"
         return f"; even {its} {name} bound, {bound}, is {side} the limit of {reading.limit}"
-    if found.verdict is Verdict.PASS or found.reason == "at_least":
-        return f"; {its} {name} bound, {bound}, meets the limit of {reading.limit}" + _too_little(
+    if found.verdict is Verdict.PASS or found.reason in ("at_least", "doubt"):
+        return f"; {its} {name} bound, {bound}, meets the limit of {reading.limit}" + _held_back(
             reading, found
         )
     return f"; {its} {name} bound, {bound}, does not meet the limit of {reading.limit}"
 
 
-def _too_little(reading: Reading, found: SliceResult) -> str:
+def _held_back(reading: Reading, found: SliceResult) -> str:
+    if found.reason == "doubt":
+        return f", but the evidence is in doubt ({listing(found.doubts or ())})"
     return f", but it needs at least {reading.requirement.at_least}" if found.reason == "at_least" else ""

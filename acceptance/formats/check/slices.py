@@ -152,10 +152,20 @@ class Reading:
         words += ", for all slices together" * requirement.simultaneous
         return words + ", at every look (sequential)" * (requirement.method == "sequential") + "."
 
+    @property
+    def doubts(self) -> list[str]:
+        """The open ones first."""
+        return [
+            f"Accepted doubt {doubt.id}: {doubt.message} Accepted because: {doubt.reason}"
+            if doubt.accepted
+            else f"Open doubt {doubt.id}: {doubt.message}"
+            for doubt in sorted(self.requirement.doubts, key=lambda doubt: doubt.accepted)
+        ]
+
     @cached_property
     def notes(self) -> list[str]:
-        """What a reader could overlook: warnings, exceptions, and failures that were left out."""
-        notes = list(self.requirement.warnings)
+        """What a reader could overlook: doubts, warnings, exceptions, and failures that were left out."""
+        notes = [*self.doubts, *self.requirement.warnings]
         for out in (out for out in self.requirement.left_out if out.failures or out.by == "except"):
             rows, failures = numbers.counted(out.rows, "row"), numbers.counted(out.failures, "failure")
             key = "except" if out.by == "except" else "where"

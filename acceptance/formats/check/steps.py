@@ -11,14 +11,13 @@ from acceptance.formats.check.slices import Reading, size_of
 from acceptance.formats.common import numbers
 from acceptance.results.records import Settle, SliceResult
 from acceptance.verdict import Verdict
-from acceptance.words import plural
+from acceptance.words import joined, plural
 
 NO_SLICE = "No slice is left to judge. Check the data, 'where' and 'except'."
 _NO_BETTER = (
     "Look into the failures: the estimate is no better than the limit, so more data like these cannot pass."
 )
 _UNLIKELY = " At the observed rate, more testing is unlikely to help."
-_LONG_CLUSTERS = " A few long clusters widen the bound. If each should count the same, use 'weigh: clusters'."
 
 
 def next_step(reading: Reading, found: SliceResult) -> str:
@@ -29,6 +28,10 @@ def next_step(reading: Reading, found: SliceResult) -> str:
     if found.verdict is Verdict.FAIL:
         start = ", starting from the failing rows" * bool(requirement.failing_rows)
         return f"Improve the system{start}; then test afresh.{declare}"
+    if found.doubts and found.reason != "untested":
+        return (
+            f"Settle the {'doubts' if found.doubts[1:] else 'doubt'} {joined(found.doubts)} first.{declare}"
+        )
     if found.reason == "empty stratum":
         return "Test every part of the mix."
     if found.reason == "at_least":
@@ -46,7 +49,7 @@ def next_step(reading: Reading, found: SliceResult) -> str:
     else:
         step = f"A fresh test would pass on {ways}." if ways else "Plan a fresh, larger test."
     step += _UNLIKELY * bool(found.settle and found.settle.at_observed_rate is None)
-    return step + _LONG_CLUSTERS * _has_long_clusters(reading, found) + declare
+    return step + declare
 
 
 def _ways(reading: Reading, found: SliceResult) -> Iterator[str]:
@@ -61,13 +64,6 @@ def _ways(reading: Reading, found: SliceResult) -> Iterator[str]:
             return
     if settle.at_observed_rate:
         yield f"{_size(settle.at_observed_rate, settle)}{each} at the observed rate"
-
-
-def _has_long_clusters(reading: Reading, found: SliceResult) -> bool:
-    """Whether the largest cluster is several times the size of a usual one."""
-    if reading.requirement.counted == "clusters" or not (found.largest_cluster and found.clusters):
-        return False
-    return found.largest_cluster >= 3 * size_of(found) / found.clusters
 
 
 def _on_good_side(reading: Reading, estimate: float) -> bool:

@@ -7,7 +7,7 @@ from acceptance.formats.check.slices import Reading, slice_name
 from acceptance.formats.common import numbers
 from acceptance.results.records import RequirementResult, Result, SliceResult, WaiverResult
 from acceptance.verdict import Verdict
-from acceptance.words import listing, shorten
+from acceptance.words import joined, listing, shorten
 
 PROMISE = "If a system misses its limit, the chance that it passes is at most 1 − confidence."
 NOT_COVERED = (
@@ -25,6 +25,8 @@ _WAIVERS = {
     "unmatched": "matches no slice. It must name the requirement and a value of each of its conditions",
     "not needed": "is not needed: the slice passes",
     "does not cover": "does not apply: it covers an inconclusive slice, and this one fails",
+    "in doubt": "does not apply while the slice has an open doubt. Mend the data, or accept the doubt",
+    "no reason": "does not apply until it has a real reason and names who approved it",
     "not checked": "belongs to a requirement that was not checked",
 }
 
@@ -85,6 +87,10 @@ class Summary:
                 parts.append(f"{named} {several}")
         passed = sum(r.verdict is Verdict.PASS for r in requirements)
         rest = [f"{passed:,} of {len(requirements):,} requirements {_be(passed)} met"] if passed else []
+        if doubts := list(dict.fromkeys(d.id for r in requirements for d in r.doubts if not d.accepted)):
+            rest.insert(
+                0, f"the {'doubt' if len(doubts) == 1 else 'doubts'} {joined(doubts)} {_be(len(doubts))} open"
+            )
         if waived := sum(found.waived for r in requirements for found in r.slices):
             rest.append(f"{numbers.counted(waived, 'slice')} {_be(waived)} waived")
         return "; ".join([", and ".join(parts), *rest]) + "."

@@ -74,7 +74,12 @@ def _body(reading: Reading, most: int | None) -> Iterator[RenderableType]:
     if requirement.verdict is Verdict.FAIL and requirement.failing_rows:
         yield console.text(first_failures(requirement))
     for warning in reading.notes:
-        yield Text.assemble(("Note: ", "yellow"), console.text(warning))
+        is_doubt = warning in reading.doubts
+        yield (
+            console.text(warning, "yellow")
+            if is_doubt
+            else Text.assemble(("Note: ", "yellow"), console.text(warning))
+        )
 
 
 def _advised(shown: list[SliceResult], *, every_slice: bool) -> list[SliceResult]:

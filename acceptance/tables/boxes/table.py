@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from acceptance.doubts import Doubt
 from acceptance.tables.boxes.matching import Matches
 from acceptance.tables.boxes.scene import Columns, Floats, Scene, texts
 from acceptance.words import fold
@@ -21,6 +22,7 @@ class Matched:
     object_columns: frozenset[str]  # those that only a true object has
     notes: list[str]
     image_columns: frozenset[str] = frozenset()  # every row has these, so an empty cell is truly unknown
+    doubts: tuple[Doubt, ...] = ()
 
     def by_class(self) -> list["ClassCount"]:
         kind, name = self.columns["kind"], self.columns["class"]

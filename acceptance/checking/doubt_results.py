@@ -1,0 +1,32 @@
+"""Holds a requirement's doubts against what its file accepts, and holds back the slices that they touch."""
+
+from collections.abc import Sequence
+
+from acceptance.doubts import NEVER_ACCEPTED, Doubt, is_reason
+from acceptance.results.records import DoubtResult
+from acceptance.spec.resolution import ResolvedRequirement
+
+
+def doubt_results(requirement: ResolvedRequirement, doubts: Sequence[Doubt]) -> list[DoubtResult]:
+    reasons = ((doubt, _reason(requirement, doubt)) for doubt in doubts)
+    results = (
+        DoubtResult(id=d.id, message=d.message, accepted=bool(reason), reason=reason) for d, reason in reasons
+    )
+    return list(dict.fromkeys(results))
+
+
+def open_doubts(requirement: ResolvedRequirement, doubts: Sequence[Doubt], slices: int) -> list[list[str]]:
+    """For each slice, the ids of the doubts that touch it and are not accepted."""
+    touching: list[dict[str, None]] = [{} for _ in range(slices)]
+    for doubt in (doubt for doubt in doubts if not _reason(requirement, doubt)):
+        for position in range(slices) if doubt.slices is None else doubt.slices:
+            touching[position][doubt.id] = None
+    return list(map(list, touching))
+
+
+def _reason(requirement: ResolvedRequirement, doubt: Doubt) -> str | None:
+    if doubt.id in NEVER_ACCEPTED:
+        return None
+    data = requirement.data_sets[doubt.data_set or requirement.side.name]
+    given = (accepted.get(doubt.id, "").strip() for accepted in (requirement.stated.accept, data.accept))
+    return next(filter(is_reason, given), None)
