@@ -8,7 +8,6 @@ from typing import Self
 
 from acceptance.counting import accounting, measures, tallies
 from acceptance.counting.audits.repeats import Repeats
-from acceptance.counting.audits.totals import refuse_totals
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.failing_rows import Failing
 from acceptance.counting.grid import Grid
@@ -114,13 +113,6 @@ class RequirementCounter:
                 warnings.append(
                     f"The event log '{selection.data_set}' is empty. Make sure that events were being logged."
                 )
-        sources = [
-            (r.side.data.model_copy(update={"path": None}), r.selection.scan.source) for r in self.releases
-        ]
-        if sources[1:] and sources[0][0] == sources[1][0] and sources[0][1].has_files_of(sources[1][1]):
-            warnings.append(
-                "The release and its baseline are the same data, read in the same way. Check their paths."
-            )
         return warnings
 
     def share_of_positives(self) -> Floats:
@@ -139,7 +131,6 @@ def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -
     for audit in plan.audits:
         selection, examined = Selection.of(audit.selection, scans), Selection.of(audit.examined, scans)
         scan, counted, partner = selection.scan, grid.counted(selection), audit.exposure_spelling
-        refuse_totals(grid, selection)
         faults = [*examined.faults(grid.excepted(selection)), *audit.spelling.stray_values(scan, counted)]
         faults += (fault.within(counted) for fault in audit.one_sided)
         refuse_faults(scan, faults, requirement.id)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from acceptance.counting.audits.repeats import Repeats, refuse_twins
+from acceptance.counting.audits.repeats import Repeats
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.counter import RequirementCounter, audited_grid
 from acceptance.counting.grid import Grid
@@ -52,6 +52,4 @@ def _doubts(plan: CountPlan, scans: Mapping[str, Scan]) -> list[Doubt]:
 
 
 def _notes(found: Scan) -> list[str]:
-    refuse_twins(found)
-    of_pieces = (note for part in found.parts for piece in part.pieces for note in piece.notes)
-    return [*found.source.copies(), *of_pieces]
+    return [note for piece in found.pieces for note in piece.notes]

@@ -130,12 +130,12 @@ class Compiler:
         stored = cells.is_blank(self.field(column))
         return f"CASE {cases}ELSE {stored} END" if cases else stored
 
-    def untidy(self) -> str:
-        """Whether a line may be no row of results: an empty one, or the header over again."""
+    def untidy(self, read: Iterable[Column]) -> str:
+        """Whether a line may be no row of results: empty wherever it is read, or the header again."""
         layout = self.part.layout
         if layout.checked:
             return "FALSE"
-        is_empty = sql.all_of(*(cells.is_blank(self.field(Column(key))) for key, _ in layout.fields))
+        is_empty = sql.all_of(*(cells.is_blank(self.field(c)) for c in read if c.key in dict(layout.fields)))
         if layout.format != "delimited":
             return is_empty
         first = Field(self.stored("c0"))

@@ -45,15 +45,6 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Marker:
-    """A cell, such as `Total`, that may mark rows of totals."""
-
-    column: str
-    cell: str
-    stands_alone: bool  # whether it starts its row and occurs once, so that it is hardly a value
-
-
-@dataclass(frozen=True)
 class Piece:
     """One file, sheet or DataFrame."""
 
@@ -61,7 +52,6 @@ class Piece:
     location: str  # what the engine reads
     layout: Layout
     folders: tuple[tuple[str, str | None], ...] = ()
-    markers: tuple[Marker, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -87,6 +77,7 @@ class Wanted:
     read: Read
     scratch: Path  # a temporary folder
     filled: bool = False  # whether `fill` says what some empty cell means
+    whole_rows: bool = False  # whether every other column that has a name of its own is wanted too
 
     def positions(self, header: Iterable[str], name: str) -> dict[str, int]:
         """Where the wanted columns are in a header. It is an error if a required one is not there."""
@@ -99,6 +90,8 @@ class Wanted:
                 found[column.key] = keys.index(column.key)
         if missing := [column for column in self.required if column.key not in found]:
             raise no_column(name, missing, names)
+        if self.whole_rows:
+            found |= {key: n for n, key in enumerate(keys) if key and keys.count(key) == 1}
         return found
 
     def holds(self, cells: Iterable[str]) -> int:

@@ -1,10 +1,8 @@
 """Queries that read a data set's files: for the scan, and again afterwards to name rows in a message."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from pathlib import Path
 
 from acceptance.errors import InternalError
 from acceptance.spec.expressions.tree import Column, Node
@@ -12,10 +10,9 @@ from acceptance.tables import cells, sql
 from acceptance.tables.atoms import Atom, Term, compiled
 from acceptance.tables.compiler import Compiler
 from acceptance.tables.engines.protocol import Row
-from acceptance.tables.parts import Marker, Part, Piece
+from acceptance.tables.parts import Part, Piece, Wanted
 from acceptance.tables.scan_plan import Atoms, Mend, Role
 from acceptance.tables.source import Source
-from acceptance.words import fold
 
 Extra = Callable[[Compiler], Sequence[str]]
 
@@ -36,9 +33,10 @@ class RowQueries(Atoms):
     atoms: Mapping[tuple[Role, Atom], str]
     mends: Sequence[Mend]
     parts: Sequence[Part]
-    markers: Mapping[Marker, Piece]  # the key `marker` numbers them from 1
+    wanted: Wanted
     integer_ids: frozenset[str]  # the ids that every file stores as integers, which need no folding
     careful: bool  # whether the files were read with care, and not in place
+    cased_keys: bool  # whether keys that differ in letter case are different keys
 
     def _name(self, role: Role, atom: Atom) -> str:
         if (role, atom) not in self.atoms:
@@ -61,13 +59,28 @@ class RowQueries(Atoms):
             tests = {old: test for old, _, test in compiler.mended(Column(mend.column))}
             applies = compiler.blank(Column(mend.column)) if mend.old is None else tests[mend.old]
             own.append(f"{applies} AS {mend.key}")
-        marked = "".join(
-            f"WHEN trim({cells.raw(compiler.field(Column(m.column)))}) = {sql.text(m.cell)} THEN {number} "
-            for number, m in enumerate(self.markers, 1)
-            if fold(m.column) in compiler.fields
-        )
-        own.append(f"{f'CASE {marked}ELSE 0 END' if marked else 0} AS marker")
-        return compiler.query([*own, f"{compiler.untidy()} AS untidy", *more])
+        return compiler.query([*own, f"{compiler.untidy(self.wanted.required)} AS untidy", *more])
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """In the order in which the column `piece` numbers them."""
+        return [piece for part in self.parts for piece in part.pieces]
+
+    def each_row(self, extra: Extra = lambda _: ()) -> str:
+        """Every row of every part, with its atoms, the number of its `piece`, and the columns of `extra`."""
+        queries, before = [], 0
+        for part in self.parts:
+            compiler = self.compiler(part)
+            within = compiler.stored(compiler.piece) if part.pieces[1:] else "0"
+            piece = f"CAST({within} AS INTEGER) + {before} AS piece"
+            queries.append(self.query(compiler, [piece, *extra(compiler)]))
+            before += len(part.pieces)
+        return f"({' UNION ALL '.join(queries)})"
+
+    def place(self, piece: int, line: int) -> str:
+        """Such as `run.csv:12`, for a row that the engine numbered as `Layout.line` does."""
+        starts = [start for part in self.parts for start in self._starts(part)[: len(part.pieces)]]
+        return f"{self.source.shown(self.pieces[piece])}:{line + starts[piece]}"
 
     def _compiled(self, name: str, atom: Atom, compiler: Compiler) -> str:
         if name in self.integer_ids and isinstance(atom, Term) and isinstance(atom.node, Column):
@@ -77,8 +90,11 @@ class RowQueries(Atoms):
     def with_ids(self, source: str, more: str, *roles: Role) -> str:
         """Ids are folded here, which after the grouping costs little."""
         ids = set(self.names("cluster", "id")) - self.integer_ids
+        cased = self.names("id") if self.cased_keys else ()
         kept = (
-            f"{cells.as_id(name)} AS {name}" if name in ids else name
+            f"{cells.plain(f'trim({name})') if name in cased else cells.as_id(name)} AS {name}"
+            if name in ids
+            else name
             for name in self.names("key", "amount", "cluster", *roles)
         )
         return sql.select([*kept, more], source)
@@ -123,16 +139,6 @@ class RowQueries(Atoms):
             return [0] * len(part.pieces)
         before = accumulate(map(self.source.lines_of_rows, part.pieces), initial=0)
         return [part.layout.skip - rows for rows in before]
-
-    def sizes(self) -> Counter[Path]:
-        """Read the files again, for the number of rows in each."""
-        found: Counter[Path] = Counter()
-        for part in self.parts:
-            compiler = self.compiler(part)
-            read = compiler.query([f"{compiler.stored(compiler.piece)} AS piece"])
-            for index, count in self.engine.rows(sql.select(["COUNT(*)"], f"({read})", by=["piece"])):
-                found[self.source.file_of(part.pieces[index]).path] += count
-        return found
 
     def commonest(self, node: Node, most: int) -> list[str]:
         """Read the files again, for the values that a message is to list."""

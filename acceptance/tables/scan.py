@@ -2,16 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from acceptance.errors import InputError
 from acceptance.spec.expressions.tree import Column
 from acceptance.tables import sql
 from acceptance.tables.atoms import Atom, Term, compiled
+from acceptance.tables.compiler import Compiler
 from acceptance.tables.engines.protocol import Unreadable
-from acceptance.tables.parts import Field, Part, grouped
+from acceptance.tables.parts import Field, Part, Wanted, grouped
 from acceptance.tables.row_queries import RowQueries, is_lines
-from acceptance.tables.scan_plan import ScanPlan
+from acceptance.tables.scan_plan import FILE, ScanPlan
+from acceptance.tables.source import Source
 from acceptance.words import fold
+
+SAMPLED = 256  # one row in this many keeps its fingerprint. Equal rows are kept or passed over together
+SMALL = 50_000  # rows. The audits read a table of this size again without first looking for a reason to
+
+
+@dataclass(frozen=True)
+class PieceSummary:
+    """What the audits know of a file or sheet without reading it again."""
+
+    rows: int = 0
+    fingerprint: int = 0  # of the columns that were read, in any order of the rows. It depends on their types
+    largest_share: float = 0.0  # the largest share of a count or an exposure that one row holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +34,31 @@ class Scan(RowQueries):
     """Up to three tables in the engine. Each has the plan's atoms, and the number of rows in `n`."""
 
     rows: str  # one for each row; empty unless a detail or a row's id was planned
-    cells: str  # grouped by the keys and the clusters
+    cells: str  # grouped by the keys, the clusters, the `piece` and the `sampled` fingerprint
     summary: str  # grouped by the keys alone
     size: int
+
+    @cached_property
+    def piece_summaries(self) -> list[PieceSummary]:
+        shares = (f"MAX(most_{a}) / NULLIF({sql.total(a)}, 0)" for a in self.names("amount"))
+        query = sql.select(["SUM(n)", "SUM(fingerprint)", *shares], self.cells, by=["piece"])
+        summaries = {
+            piece: PieceSummary(int(rows), int(fingerprint), max(filter(None, shares), default=0.0))
+            for piece, rows, fingerprint, *shares in self.engine.rows(query)
+        }
+        return [summaries.get(piece, PieceSummary()) for piece in range(len(self.pieces))]
+
+    @cached_property
+    def whole_rows(self) -> RowQueries:
+        """The same atoms, on pieces that have all of their columns."""
+        parts = _parts(self.source, replace(self.wanted, whole_rows=True), self.careful)
+        return replace(self, parts=parts)
+
+    def regrouped(self, plan: ScanPlan, first: int | None = None) -> "Scan":
+        """Read the rows again, or the `first` of them, for the summary of another plan's keys."""
+        files = replace(self, atoms=dict(plan.atoms), mends=plan.mends)
+        rows = f"(SELECT * FROM {files.each_row()} LIMIT {first})" if first else files.each_row()
+        return files.over(self.engine.store(sql.select(["COUNT(*) AS n"], rows, by=files.names("key"))))
 
     def over(self, rows: str) -> "Scan":
         """A scan with the same atoms, whose three tables are all this query."""
@@ -46,34 +83,41 @@ class Scan(RowQueries):
         return [total or 0.0 for total in found]
 
 
-def scan(plan: ScanPlan, *, careful: bool = False) -> Scan:
+def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> Scan:
     """Read the files where they are. If anything casts doubt on that, read them again with care."""
-    files = _laid_out(plan, careful)
+    files = _laid_out(plan, careful, cased_keys)
     try:
         found = _reduced(files)
     except Unreadable as error:
         if not careful:
-            return scan(plan, careful=True)
+            return scan(plan, careful=True, cased_keys=cased_keys)
         where = files.parts[0].pieces[0].name if len(plan.source.files) < 2 else f"'{plan.name}'"
         raise InputError(f"{where}: cannot be read ({error}). Write or copy it again.") from None
     if careful or _is_tidy(found):
         return found
     for stored in {found.rows, found.cells, found.summary} - {""}:
         plan.engine.drop(stored)
-    return scan(plan, careful=True)
+    return scan(plan, careful=True, cased_keys=cased_keys)
 
 
-def _laid_out(plan: ScanPlan, careful: bool) -> RowQueries:
-    """The column of a marker has to be read too. Where each row is one trial, few markers matter."""
-    pieces, is_counted = plan.source.pieces(plan.wanted(), careful=careful), bool(plan.names("amount"))
-    markers = {m: p for p in reversed(pieces) for m in p.markers if is_counted or m.stands_alone}
-    wanted = plan.wanted(sorted({Column(marker.column) for marker in markers}, key=lambda column: column.key))
-    parts = grouped(pieces if wanted == plan.wanted() else plan.source.pieces(wanted, careful=careful))
+def _parts(source: Source, wanted: Wanted, careful: bool) -> list[Part]:
+    """The column `_file` is given to each piece as a folder's `name=value` is."""
+    pieces = source.pieces(wanted, careful=careful)
+    if FILE in wanted.optional:
+        pieces = [replace(p, folders=(*p.folders, (FILE.key, source.shown(p)))) for p in pieces]
+    return grouped(pieces)
+
+
+def _laid_out(plan: ScanPlan, careful: bool, cased_keys: bool) -> RowQueries:
+    wanted = plan.wanted()
+    parts = _parts(plan.source, wanted, careful)
     ids = plan.names("cluster", "id")
     integers = (
         name for (_, atom), name in plan.atoms.items() if name in ids and _is_integer(atom, plan, parts)
     )
-    return RowQueries(plan.source, dict(plan.atoms), plan.mends, parts, markers, frozenset(integers), careful)
+    return RowQueries(
+        plan.source, dict(plan.atoms), plan.mends, parts, wanted, frozenset(integers), careful, cased_keys
+    )
 
 
 def _is_integer(atom: Atom, plan: ScanPlan, parts: Sequence[Part]) -> bool:
@@ -87,18 +131,35 @@ def _is_integer(atom: Atom, plan: ScanPlan, parts: Sequence[Part]) -> bool:
 def _reduced(files: RowQueries) -> Scan:
     engine, keys, clusters = files.engine, files.names("key"), files.names("cluster")
     sums = [f"SUM({name}) AS {name}" for name in files.names("amount")]
-    gathered = [*sums, *(f"list({name}) AS {name}" for name in files.names("pile")), "COUNT(*) AS n"]
-    read = f"({' UNION ALL '.join(files.query(files.compiler(part)) for part in files.parts)})"
+    most = [f"most_{name}" for name in files.names("amount")]
+    gathered = [
+        *sums,
+        *(f"MAX({name}) AS most_{name}" for name in files.names("amount")),
+        *(f"list({name}) AS {name}" for name in files.names("pile")),
+        "SUM(fingerprint) AS fingerprint",
+        "COUNT(*) AS n",
+    ]
+    read = files.each_row(lambda compiler: _fingerprints(compiler, files.wanted))
+    by, audited = [*keys, *clusters, "piece", "sampled"], "piece, sampled, fingerprint"
     if files.names("detail", "id"):
-        rows = engine.store(files.with_ids(read, "1 AS n", "detail", "pile", "id"), files.name)
-        cells = engine.store(sql.select(gathered, rows, by=keys + clusters))
+        rows = engine.store(files.with_ids(read, f"{audited}, 1 AS n", "detail", "pile", "id"), files.name)
+        cells = engine.store(sql.select(gathered, rows, by=by))
     else:
-        reduced = sql.select(gathered, read, by=keys + clusters)
-        rows, cells = "", engine.store(files.with_ids(f"({reduced})", "n", "pile"), files.name)
-    summed = sql.select([*sums, "CAST(SUM(n) AS BIGINT) AS n"], cells, by=keys)
-    summary = engine.store(summed) if clusters else cells
+        reduced, kept = sql.select(gathered, read, by=by), ", ".join([audited, *most, "n"])
+        rows, cells = "", engine.store(files.with_ids(f"({reduced})", kept, "pile"), files.name)
+    summary = engine.store(sql.select([*sums, "CAST(SUM(n) AS BIGINT) AS n"], cells, by=keys))
     ((size,),) = engine.rows(sql.select([sql.total("n")], summary))
     return Scan(**vars(files), rows=rows, cells=cells, summary=summary, size=int(size or 0))
+
+
+def _fingerprints(compiler: Compiler, wanted: Wanted) -> list[str]:
+    """A short one to be summed, and the whole one where the row is sampled."""
+    stored = dict(compiler.part.layout.fields)
+    whole = compiler.named(sql.fingerprint(compiler.field(c).sql for c in wanted.required if c.key in stored))
+    return [
+        f"CAST({whole} & {2**24 - 1} AS INTEGER) AS fingerprint",
+        f"{sql.when(f'({whole} & {SAMPLED - 1}) = 0', whole)} AS sampled",
+    ]
 
 
 def _is_tidy(found: Scan) -> bool:

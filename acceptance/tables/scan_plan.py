@@ -19,6 +19,7 @@ from acceptance.tables.parts import Wanted
 from acceptance.tables.source import Source
 
 Role = Literal["key", "amount", "detail", "pile", "cluster", "id"]
+FILE = Column("_file")  # each row's file or sheet, unless the table has a column of that name
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Atoms(ABC):
 
     def names(self, *roles: Role) -> list[str]:
         own = [name for (role, _), name in self.atoms.items() if role in roles]
-        return own + ([mend.key for mend in self.mends] + ["untidy", "marker"] if "key" in roles else [])
+        return own + ([mend.key for mend in self.mends] + ["untidy"] if "key" in roles else [])
 
 
 class ScanPlan(Atoms):
@@ -102,10 +103,11 @@ class ScanPlan(Atoms):
         """Every file must have these columns. A condition's name stands for the columns that it reads."""
         for column in wanted:
             condition = self.data.condition(column.name)
+            read = columns(condition.reads(column.name)) if condition else [column]
             if not (self.data.each_row_is_a_cluster and column.key == "row"):
-                self._required |= dict.fromkeys(
-                    columns(condition.reads(column.name)) if condition else [column]
-                )
+                self._required |= dict.fromkeys(each for each in read if each != FILE)
+            if FILE in read:
+                self.look_for(FILE)
             self.look_for(column)
 
     def look_for(self, column: Column) -> None:

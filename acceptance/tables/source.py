@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -21,8 +20,6 @@ from acceptance.tables.run import Run
 if TYPE_CHECKING:
     from acceptance.tables.boxes import Matched
     from acceptance.tables.engines.duck import DuckDB
-
-_VARIED_LINES, _VARIED_BYTES = 10, 4096  # beyond these, two files are not the same by chance
 
 
 class Source:
@@ -129,32 +126,6 @@ class Source:
     def records(self) -> list[FileRecord]:
         digests = ((file, self._hasher.of(file)) for file in self.files)
         return [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
-
-    def has_files_of(self, other: "Source") -> bool:
-        """By their content."""
-        ours, theirs = (sorted(record.sha256 for record in each.records()) for each in (self, other))
-        return bool(ours) and ours == theirs
-
-    def copies(self) -> list[str]:
-        """Warnings about files with the same content. Where that can hardly be chance, it is an error."""
-        first: dict[tuple[str, object], File] = {}
-        alike = []
-        for file in () if self.matched else self.files:
-            other = first.setdefault((self._hasher.of(file).sha256, file.folders), file)
-            if other is not file and self._is_varied(file):
-                raise InputError(
-                    f"{file.path} is a copy of {other.path}, so its rows would count twice. Remove one."
-                )
-            if other is not file and self._hasher.of(file).lines != 1:
-                alike.append(f"{file.path.name} and {other.path.name}")
-        count = f", as have {len(alike) - 1:,} more pairs" if len(alike) > 1 else ""
-        return [f"{alike[0]} have the same content{count}. Each is counted."] if alike else []
-
-    def _is_varied(self, file: File) -> bool:
-        if file.format in ("parquet", "workbook"):
-            return self._hasher.of(file).size > _VARIED_BYTES * (2 if file.format == "workbook" else 1)
-        with file.open() as stream:
-            return len(set(islice(stream, 10_000))) > _VARIED_LINES
 
 
 def wanted_of(file: File, wanted: Wanted) -> Wanted:

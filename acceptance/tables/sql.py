@@ -53,6 +53,11 @@ def fixed(value: str) -> str:
     return f"CAST({value} AS DECIMAL(38, 18))"
 
 
+def fingerprint(values: Iterable[str]) -> str:
+    """A BIGINT that is the same for the same values. Each engine has its own."""
+    return f"CAST(hash({', '.join(values) or 0}) >> 1 AS BIGINT)"
+
+
 def total(value: str) -> str:
     return f"CAST(SUM({value}) AS DOUBLE)"
 

@@ -274,19 +274,6 @@ def test_a_key_that_only_one_release_has_is_refused(short):
         acceptance.check({"data": dict.fromkeys(frames, data), "requirements": [asked]}, frames)
 
 
-def test_a_release_that_is_its_own_baseline_is_pointed_out(write):
-    for name in ("new", "old"):
-        write(f"{name}.csv", "hit\n900 × 1\n")
-    data = {
-        n: {"path": f"{n}.csv", "correlated_by": "none", "actual": True, "predicted": "hit"}
-        for n in ("new", "old")
-    }
-    asked = {"id": "R", "data": "new", "baseline": "old", "criterion": "miss_rate <= baseline + 1%"}
-    assert (
-        "same data" in acceptance.check({"data": data, "requirements": [asked]}).requirements[0].warnings[0]
-    )
-
-
 def test_failing_rows_come_from_the_slices_that_fail(check):
     result = check(
         "label,score,light\n6 × 1,0.1,day\n2000 × 1,0.9,day\n2 × 1,0.1,night\n", LIGHT, per="light"

@@ -1,7 +1,5 @@
 """Slips in files and data that would each pass a system that should not pass."""
 
-import gzip
-
 import openpyxl
 import pandas as pd
 import pytest
@@ -76,31 +74,8 @@ def test_any_compared_value_must_occur(refusal, cell, events):
     assert "does not occur" in refusal(f"o\n{cell}\n", own(events), criterion=LOSS)
 
 
-@pytest.mark.parametrize("word", ["Total", "All", "Subtotal", "2024 total"])
-def test_totals_in_any_column_are_refused_unless_they_stand_apart(counts, refusal, word):
-    table = f"year,road,km,fa\n2024,a,100,0\n2024,b,100,0\n2024,{word},200,0\n2025,test,5,0\n"
-    assert "totals" in refusal(table, DRIVES, criterion=RATE, where="road != 'test'")
-    assert counts(table, DRIVES, criterion=RATE, where=f"road != '{word}'") == (0, 205)
-    assert counts(table, DRIVES | {"conditions": {"road": "seen"}}, criterion=RATE, per="road")[word] == (
-        0,
-        200,
-    )
-
-
-@pytest.mark.parametrize("last", ["2024,Total,", "2024,Total,all", ",Total,"])
-def test_an_ordinary_all_hides_no_row_of_totals(refusal, last):
-    table = f"year,drive,sensors,km,fa\n2024,a,all,100,0\n2024,b,all,100,0\n{last},200,0\n"
-    assert "'Total' under 'drive'" in refusal(table, DRIVES, criterion=RATE)
-
-
 def test_all_as_an_ordinary_value_is_no_total(counts):
     assert counts("sensors,km,fa\n5 × all,100,0\n2 × radar,100,1\n", DRIVES, criterion=RATE) == (2, 700)
-
-
-def test_one_table_in_two_formats_is_refused(refusal, write):
-    write("r/run.csv", "label,score\n1,0.9\n")
-    write("r/run.csv.gz", gzip.compress(b"label,score\n1,0.9\n"))
-    assert "count twice" in refusal(None, {"path": "r"})
 
 
 def test_a_folder_is_read_whole_but_for_a_writers_own_files(counts, refusal, write):

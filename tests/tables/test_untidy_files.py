@@ -181,15 +181,6 @@ def test_replaced_and_filled_cells_are_counted(check):
     assert [(each.new, each.cells) for each in result.data[0].filled] == [("-inf", 3)]
 
 
-def test_a_row_of_totals_is_refused_unless_a_where_deals_with_it(counts, refusal):
-    table, data = (
-        "run,k,n\na,0,150\nb,0,140\nTotal,0,290\n",
-        {"metrics": {"loss": {"events": "k", "trials": "n"}}},
-    )
-    assert "totals" in refusal(table, data, criterion="loss <= 1%")
-    assert counts(table, data | {"where": "run != 'Total'"}, criterion="loss <= 1%") == (0, 290)
-
-
 def test_a_float32_score_at_the_threshold_is_a_detection(counts, write):
     frame = pd.DataFrame({"label": 1, "score": np.array([0.7, 0.69], dtype=np.float32)})
     frame.to_parquet("narrow.parquet")
@@ -226,12 +217,6 @@ def test_lines_are_counted_within_each_file(check, refusal, write):
     assert [(row.file, row.line) for row in check(None, {"path": "r"}).failing_rows] == [("r/b.csv", 3)]
     write("r/c.csv", "label,score\n1,\n")
     assert "c.csv: 'score' is empty or NaN in line 2" in refusal(None, {"path": "r"})
-
-
-def test_a_copy_of_a_file_is_refused(refusal, write):
-    for name in ("a.csv", "a (1).csv"):
-        write(name, "id,label,score\n200 × $N,1,0.9\n")
-    assert "count twice" in refusal(None, {"path": "*.csv"})
 
 
 @pytest.mark.parametrize("name", ["t.parquet", "t.xlsx", "t.csv.gz", "t.jsonl"])

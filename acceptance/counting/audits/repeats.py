@@ -1,9 +1,6 @@
 """Refuses rows that repeat a key, a place in their cluster's order, or a whole table."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
-from pathlib import Path
 
 from acceptance.counting.selection import Selection
 from acceptance.errors import InputError
@@ -63,20 +60,3 @@ class Repeats:
             f"{other.piece.name}:{other.line}: {what}: {described(shown, other.values)} occurs twice, "
             f"first at {one.piece.name}:{one.line}.{more}\n  {remedy}"
         )
-
-
-def refuse_twins(scan: Scan) -> None:
-    """Such as run.csv beside run.csv.gz or run.parquet, which no hash shows to be the same."""
-    stems: dict[object, list[Path]] = {}
-    for file in () if scan.source.matched else scan.source.files:
-        stem = Path(file.path.name.removesuffix(".gz")).stem
-        stems.setdefault((file.path.parent, stem), []).append(file.path)
-    twins = [pair for names in stems.values() for pair in combinations(names, 2)]
-    sizes = scan.sizes() if twins else Counter()
-    for one, other in twins:
-        counts = [sizes[one], sizes[other]]
-        if counts[0] == counts[1] > 0:
-            raise InputError(
-                f"{one} and {other} have the same name and {counts[0]:,} rows each, so one table would count "
-                "twice. Leave one out of 'path' or, if they differ, rename one."
-            )

@@ -9,7 +9,7 @@ from itertools import islice
 from acceptance.errors import InputError
 from acceptance.tables.files import File
 from acceptance.tables.notation import Survey
-from acceptance.tables.parts import Field, Layout, Marker, Piece, Wanted, commonest
+from acceptance.tables.parts import Field, Layout, Piece, Wanted, commonest
 from acceptance.tables.readers import headers, tidy
 from acceptance.tables.readers.text import lines_of
 from acceptance.words import fold
@@ -86,17 +86,6 @@ def _evenest_delimiter(lines: list[str]) -> str:
     return max("\t;|,", key=evenness)
 
 
-def _markers(file: File, wanted: Wanted, top: Head) -> tuple[Marker, ...]:
-    """Looks at the first rows and the last."""
-    with file.open() as stream:
-        stream.seek(max(stream.seek(0, 2) - 4096, 0))
-        end = stream.read().decode(wanted.read.encoding, "replace").rstrip(_DELIMITERS + " \r\n")
-    last, _ = next(_records(end.splitlines()[-1:], top.delimiter), ([], 0))
-    filled = [row for row in top.rows if not headers.is_empty(row)]
-    is_last = bool(filled) and "".join(filled[-1]).strip() == "".join(last).strip()
-    return headers.markers(top.header, filled if is_last else [*filled, last])
-
-
 def _decimal(top: Head, wanted: Wanted) -> str | None:
     return wanted.read.decimal or ("." if top.delimiter == "," else None)
 
@@ -126,7 +115,7 @@ def in_place(file: File, wanted: Wanted) -> list[Piece]:
         top.skip,
         file.zipped,
     )
-    return [Piece(str(file.path), str(file.path), layout, markers=_markers(file, wanted, top))]
+    return [Piece(str(file.path), str(file.path), layout)]
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
@@ -136,7 +125,7 @@ def with_care(file: File, wanted: Wanted) -> list[Piece]:
     rows = _rows(file, wanted, top, repeats)
     piece = tidy.copy(name, list(top.positions), rows, wanted, [_decimal(top, wanted)] * len(top.positions))
     note = f"{file.path.name} repeats its header {len(repeats):,} times. Those lines are not rows."
-    return [replace(piece, markers=_markers(file, wanted, top), notes=(note,) if repeats else ())]
+    return [replace(piece, notes=(note,) if repeats else ())]
 
 
 def _rows(file: File, wanted: Wanted, top: Head, repeats: list[int]) -> Iterator[tidy.Row]:

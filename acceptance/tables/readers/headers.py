@@ -3,17 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import TypeVar
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
-from acceptance.tables.parts import Marker, Wanted
+from acceptance.tables.parts import Wanted
 from acceptance.words import fold, truth_in
 
 SEARCHED = 200  # lines, in which to find the header
-_TOTAL = re.compile(r"((grand|overall) )?(totals?|sum|summe|gesamt(summe|ergebnis)?|totaal|somme):?")
-_SUMMARY = re.compile(rf"(.* |sub-?|zwischen)?({_TOTAL.pattern})|all( [a-z ()]+)?|overall|combined|alle")
 _NUMBER = re.compile(r"[-+]?([0-9.,]+(e[-+]?[0-9]+)?|inf(inity)?|nan)")
 _NUMBER_OR_DATE = re.compile(r"[-+]?[0-9][0-9.,:/ -]*(e[-+]?[0-9]+)?%?", re.IGNORECASE)
 _VALUE = " value"
@@ -29,22 +26,6 @@ def is_empty(cells: Cells) -> bool:
 def named_width(header: Cells) -> int:
     """The number of columns, less the unnamed ones at the end."""
     return max((n + 1 for n, cell in enumerate(header) if cell.strip()), default=0)
-
-
-def markers(header: Cells, rows: Sequence[Cells]) -> tuple[Marker, ...]:
-    """The cells by which some of the rows may be totals, the rarest first."""
-    words = {cell for cell in set(chain.from_iterable(rows)) if cell[-1:] > "9" or cell[-1:] in " )"}
-    words = {word for word in words if _SUMMARY.fullmatch(fold(word))}
-    found: Counter[tuple[str, str]] = Counter()
-    leading = set()
-    for row in (row for row in rows if not words.isdisjoint(row)):
-        filled = [(name.strip(), c.strip()) for name, c in zip(header, row, strict=False) if c.strip()]
-        found.update((name, c) for name, c in filled if name and c != name and _SUMMARY.fullmatch(c.lower()))
-        leading.update(filled[:1])
-    return tuple(
-        Marker(*pair, count == 1 and pair in leading and bool(_TOTAL.fullmatch(fold(pair[1]))))
-        for pair, count in reversed(found.most_common())
-    )
 
 
 def check_titles(

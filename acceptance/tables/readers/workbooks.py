@@ -123,8 +123,7 @@ def _copy(name: str, rows: Sheet, wanted: Wanted) -> Piece:
     fields = tuple(
         (key, replace(f, decimal=mark)) for (key, f), mark in zip(piece.layout.fields, decimals, strict=True)
     )
-    markers = headers.markers(header, [_texts(row) for _, row in body])
-    return replace(piece, layout=replace(piece.layout, fields=fields), markers=markers)
+    return replace(piece, layout=replace(piece.layout, fields=fields))
 
 
 def _body(rows: Sheet, top: int, wanted: Wanted) -> list[tuple[int, tuple[Any, ...]]]:
