@@ -21,6 +21,7 @@ DoubtId = Literal[
     "untested-value",
     "missing-results",
     "constant-score",
+    "mismatched-boxes",
     "frame-gaps",
     "same-as-baseline",
     "bare-limit",

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from acceptance.checking.loading import Requirements, load
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.formats.common.files import save
 from acceptance.formats.matches import matches_csv, matches_json, matches_text
 from acceptance.spec.boxes import Boxes
+from acceptance.spec.data_sets import DataSet
 from acceptance.spec.document import from_mapping
 from acceptance.tables import boxes as evidence
 from acceptance.words import fold, listing, shorten, suggestion
@@ -32,6 +34,11 @@ class MatchedBoxes:
     def notes(self) -> list[str]:
         return self.table.notes
 
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """What is probably wrong with the files, whether or not a requirement file accepts it."""
+        return self.table.doubts
+
     def to_frame(self) -> "pandas.DataFrame":
         import pandas
 
@@ -41,7 +48,7 @@ class MatchedBoxes:
         save(path, self.csv_chunks(), self.files)
 
     def to_json(self) -> str:
-        """The counts by class and the notes, without the rows."""
+        """The counts by class, the notes and the doubts, without the rows."""
         return matches_json(self.table)
 
     def csv_chunks(self) -> Iterable[str]:
@@ -66,14 +73,19 @@ def match(source: Requirements | None = None, data_set: str | None = None, **key
             "give either a requirement file, perhaps with the name of a data set, "
             "or the format, the truth and the detections."
         )
-    boxes, folder, read = (_from_keys(given), Path(), []) if source is None else _from_file(source, data_set)
-    return MatchedBoxes(evidence.match(boxes, folder), (*read, *evidence.box_files(boxes, folder)))
+    if source is None:
+        boxes = _from_keys(given)
+        return MatchedBoxes(evidence.match(boxes, Path()), tuple(evidence.box_files(boxes, Path())))
+    data, folder, read = _from_file(source, data_set)
+    assert data.boxes is not None
+    table = evidence.match(data.boxes, folder).judged_by(data.predicted)
+    return MatchedBoxes(table, (*read, *evidence.box_files(data.boxes, folder)))
 
 
-def _from_file(source: Requirements, name: str | None) -> tuple[Boxes, Path, list[Path]]:
+def _from_file(source: Requirements, name: str | None) -> tuple[DataSet, Path, list[Path]]:
     spec = load(source)
-    known = {own: data.boxes for own, data in spec.file.data.items() if data.boxes}
-    chosen = [boxes for own, boxes in known.items() if name is None or fold(own) == fold(name)]
+    known = {title: data for title, data in spec.file.data.items() if data.boxes}
+    chosen = [data for title, data in known.items() if name is None or fold(title) == fold(name)]
     if len(chosen) == 1:
         return chosen[0], spec.folder, [spec.path] if spec.path else []
     if not known:

@@ -50,6 +50,7 @@ def matches_json(matched: Matched) -> str:
             "classes": [asdict(count) for count in matched.by_class()],
             "columns": list(matched.columns),
             "notes": matched.notes,
+            "doubts": [{"id": doubt.id, "message": doubt.message} for doubt in matched.doubts],
         }
     )
 
@@ -63,6 +64,7 @@ def matches_text(matched: Matched, plain: bool = False) -> str:
         console.table(("class", "objects", "matched", "unmatched detections"), rows, right=(1, 2, 3)),
         "",
         *matched.notes,
+        *(f"Doubt {doubt.id}: {doubt.message}" for doubt in matched.doubts),
         "",
         f"Columns: {', '.join(matched.columns)}",
         plain=plain,

@@ -65,7 +65,7 @@ class Source:
                 f"the data set '{self.name}' is made of boxes, so no table can stand in for it. "
                 "Change the paths under its 'boxes'."
             )
-        self.matched = match(self.data.boxes, data_set.folder)
+        self.matched = match(self.data.boxes, data_set.folder).judged_by(self.data.predicted)
         self.frame = pd.DataFrame(self.matched.columns, copy=False)
         self._absolute = os.path.isabs(self.data.boxes.truth)
         return [File(path) for path in box_files(self.data.boxes, data_set.folder)]

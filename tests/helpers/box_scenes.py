@@ -36,6 +36,15 @@ def match_coco(folder, truth, detections, **keys):
     return match(Boxes(format="coco", truth="gt.json", detections="det.json", **keys), folder)
 
 
+def match_files(folder, format, files, truth="gt", detections="det", **keys):
+    write(folder, files)
+    return match(Boxes(format=format, truth=truth, detections=detections, **keys), folder)
+
+
+def doubts(matched):
+    return {doubt.id: doubt.message for doubt in matched.doubts}
+
+
 def cells(matched, kind, name):
     """One column's values on the rows of one kind, with None for an empty cell."""
     values = matched.columns[name][matched.columns["kind"] == kind].tolist()

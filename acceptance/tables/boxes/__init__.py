@@ -1,7 +1,7 @@
 """From true and detected boxes to a table of objects, false alarms and images.
 
-A reader (`coco`, `kitti`, `mot`) gives a `Scene`. `classes` settles what each detection requirements to be,
-`matching` pairs the boxes, `mixups` refuses files that do not belong together, and `table` lays out rows.
+A format's reader gives a `Scene`. `classes` settles what each detection claims to be, `matching` pairs the
+boxes, `doubts` finds what is probably wrong with the files, and `table` lays out the rows.
 """
 
 from pathlib import Path
@@ -13,9 +13,10 @@ from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes import coco, kitti, mot
 from acceptance.tables.boxes.attributes import with_attributes
 from acceptance.tables.boxes.classes import settle_classes
+from acceptance.tables.boxes.doubts import doubts_of
 from acceptance.tables.boxes.files import box_files, refuse_shared_files
 from acceptance.tables.boxes.matching import assign
-from acceptance.tables.boxes.mixups import refuse_mixups
+from acceptance.tables.boxes.mixups import refuse_swapped_classes
 from acceptance.tables.boxes.notes import describe
 from acceptance.tables.boxes.table import Matched, tabulate
 
@@ -34,6 +35,8 @@ def match(boxes: Boxes, folder: Path) -> Matched:
     if boxes.attributes:
         scene = with_attributes(scene, folder / boxes.attributes)
     classes = settle_classes(scene, boxes)
-    matches = assign(scene, classes, boxes.iou)
-    refuse_mixups(scene, classes, matches, boxes)
-    return tabulate(scene, matches, describe(scene, classes, matches, boxes.iou))
+    matches = assign(scene, classes, boxes)
+    refuse_swapped_classes(scene, classes, matches, boxes)
+    return tabulate(
+        scene, matches, describe(scene, classes, matches, boxes), doubts_of(scene, classes, matches, boxes)
+    )

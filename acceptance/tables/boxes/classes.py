@@ -1,4 +1,4 @@
-"""Settles which classes are judged, and which true class each detection requirements."""
+"""Settles which classes are judged, and which true class each detection claims."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
+from acceptance.tables.boxes.coverage import ask_for_meanings
 from acceptance.tables.boxes.scene import Indices, Mask, Scene
 from acceptance.words import fold, listing, shorten, suggestion
 
@@ -54,8 +55,8 @@ def settle_classes(scene: Scene, boxes: Boxes) -> Classes:
         fold(label): NO_CLASS if fold(name) == "none" else named([name], "detection_classes")[0]
         for label, name in boxes.detection_classes.items()
     }
-    requirements, assumed = _claims(scene, boxes, known, stated)
-    return Classes(merged[scene.truth.label], requirements[scene.detections.label], judged, excuses, assumed)
+    claims, assumed = _claims(scene, boxes, known, stated)
+    return Classes(merged[scene.truth.label], claims[scene.detections.label], judged, excuses, assumed)
 
 
 def _claims(
@@ -64,29 +65,25 @@ def _claims(
     """Once one number has to be explained the numberings differ, and no other number is taken on trust."""
     labels = scene.detections.labels
     numbers = {} if stated.keys() - {"others"} else scene.class_numbers
-    requirements = np.full(len(labels), NO_CLASS)
+    claims = np.full(len(labels), NO_CLASS)
     assumed, unknown = {}, []
     for n in np.flatnonzero(np.bincount(scene.detections.label)).tolist():
         label = fold(labels[n])
         if label in stated:
-            requirements[n] = stated[label]
+            claims[n] = stated[label]
         elif labels[n] in numbers:
-            requirements[n] = assumed[n] = known[fold(numbers[labels[n]])]
+            claims[n] = assumed[n] = known[fold(numbers[labels[n]])]
         elif label in known and not (label.isdigit() and scene.class_numbers):
-            requirements[n] = known[label]
+            claims[n] = known[label]
         elif "others" in stated:
-            requirements[n] = stated["others"]
+            claims[n] = stated["others"]
         else:
             unknown.append(labels[n])
     if unknown:
         names = [scene.truth.labels[n] for n in known.values()]
         there = [f"{number} ({name})" for number, name in numbers.items()] or names
-        commonest = (
-            scene.truth.labels[int(np.bincount(scene.truth.label, minlength=1).argmax())] if names else "NAME"
-        )
         raise InputError(
             f"{boxes.detections}: detections have the class {listing(unknown)}, which is not among "
-            f"{listing(there)}. Say what each of the detector's classes means, as in  detection_classes: "
-            f"{{{shorten(unknown[0])}: {shorten((boxes.classes or [commonest])[0])}, others: none}}."
+            f"{listing(there)}. {ask_for_meanings(scene, boxes)}"
         )
-    return requirements, assumed
+    return claims, assumed

@@ -1,6 +1,7 @@
 """Reads COCO JSON: a truth file, and detections as a list of results or as a whole COCO file."""
 
 import gc
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
+from acceptance.tables.boxes.mixups import with_better_images
 from acceptance.tables.boxes.names import SPELLINGS, alike, look_up, missing
 from acceptance.tables.boxes.records import Records, identifier, read_json
 from acceptance.tables.boxes.scene import BoxList, Columns, Indices, Role, Scene, encode, texts
@@ -22,11 +24,12 @@ _SEQUENCE_KEYS = ("sequence", "video_id", "sequence_id", "seq_id")
 _FRAME_KEYS = ("frame", "frame_id", "frame_index")
 _TRACK_KEYS = ("track", "track_id", "instance_id")
 _ANNOTATION_KEYS = ("image_id", "category_id", "bbox", "iscrowd", "ignore", "segmentation")
+_BY_FILE_NUMBER = "Each detection's image_id is taken to be the number in its image's file name."
 
 
 def read(boxes: Boxes, folder: Path) -> Scene:
     with _collector_paused():
-        return _scene(folder / boxes.truth, folder / boxes.detections)
+        return _scene(boxes, folder / boxes.truth, folder / boxes.detections)
 
 
 @contextmanager
@@ -41,7 +44,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _scene(truth_path: Path, detections_path: Path) -> Scene:
+def _scene(boxes: Boxes, truth_path: Path, detections_path: Path) -> Scene:
     content = read_json(truth_path)
     for key in ("images", "annotations", "categories"):
         if not isinstance(content, dict) or key not in content:
@@ -56,9 +59,14 @@ def _scene(truth_path: Path, detections_path: Path) -> Scene:
     categories = _categories(truth_path, content["categories"])
     annotations = Records.of(truth_path, "annotation", content["annotations"])
     results, own_images, own_categories = _results(detections_path)
-    image, by_name = _images_of(results, own_images, ids, names)
+    by_file_number = None if own_images else _by_file_number(results, names)
+    if by_file_number is not None and not set(results.ids("image_id")[1]) <= set(ids):
+        image, note = by_file_number, _BY_FILE_NUMBER
+    else:
+        image, by_name = _images_of(results, own_images, ids, names)
+        note = "Detections were tied to their images by name." if by_name else ""
     label, labels = _labels(results, own_categories) if own_categories else results.ids("category_id")
-    return Scene(
+    scene = Scene(
         images=image_columns,
         truth=BoxList(
             _positions(annotations, "image_id", ids, "images"),
@@ -70,9 +78,25 @@ def _scene(truth_path: Path, detections_path: Path) -> Scene:
         detections=BoxList(image, label, labels, results.boxes()),
         score=results.numbers("score"),
         class_numbers={} if own_categories else categories,
-        numbered_images=not by_name,
-        notes=["Detections were tied to their images by name."] if by_name else [],
+        numbered_images=not note,
+        notes=[note] if note else [],
     )
+    if note or by_file_number is None or np.array_equal(by_file_number, image):
+        return scene
+    return with_better_images(scene, by_file_number, boxes, _BY_FILE_NUMBER)
+
+
+def _by_file_number(results: Records, names: list[str] | None) -> Indices | None:
+    """Each detection's image, if every image_id is a file's name as a number: 7 for 000007.jpg.
+
+    Ultralytics writes its results so, whatever ids the truth gives the images.
+    """
+    if not names or not isinstance(_first_id(results), int) or _names(results, ["file_name"]):
+        return None
+    numbers = [re.sub(r"^0+(?=[0-9])", "", SPELLINGS[-1](name)) for name in names]
+    codes, wanted = results.ids("image_id")
+    positions = look_up(wanted, numbers, [str])
+    return None if positions is None else np.array(positions, dtype=np.int64)[codes]
 
 
 def _results(path: Path) -> tuple[Records, Records | None, dict[str, str]]:
@@ -139,7 +163,7 @@ def _images_of(
     if own and (untested := sorted(set(range(len(ids))) - set(found))):
         raise InputError(
             f"{results.path}: its 'images' lack {listing((names or ids)[n] for n in untested)}, which the "
-            "truth has. Run the detector on every image, or take those out of the truth."
+            "truth has. Run the detector on every image, and list those without detections too."
         )
     return np.array(found, dtype=np.int64)[codes], by_name
 

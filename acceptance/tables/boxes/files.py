@@ -11,6 +11,7 @@ from acceptance.spec.boxes import Boxes
 from acceptance.words import listing
 
 _MOT_STEMS = {"truth": "gt", "detections": "det"}
+_CLASS_LIST = "labels.txt"
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Pairs:
 def box_files(boxes: Boxes, folder: Path) -> list[Path]:
     """Every file that matching reads."""
     truth = find(boxes, "truth", folder)
-    lengths = [sequence_info(path) for path in truth] if boxes.format == "mot" else []
+    beside = [look(path) for path in truth for look in (sequence_info, class_list) if boxes.format == "mot"]
     others = [folder / name for name in (boxes.attributes, boxes.split) if name]
-    return list(dict.fromkeys([*truth, *find(boxes, "detections", folder), *filter(None, lengths), *others]))
+    return list(dict.fromkeys([*truth, *find(boxes, "detections", folder), *filter(None, beside), *others]))
 
 
 def find(boxes: Boxes, key: str, folder: Path) -> list[Path]:
@@ -41,10 +42,20 @@ def find(boxes: Boxes, key: str, folder: Path) -> list[Path]:
     for each in sorted(folder / name for name in globbed) or [path]:
         if os.path.isdir(each):
             nested = sorted(each.rglob(f"{_MOT_STEMS[key]}.txt")) if boxes.format == "mot" else []
-            found += nested or sorted(p for p in each.glob("*.[tT][xX][tT]") if not p.name.startswith("."))
-        else:
+            found += nested or sorted(p for p in each.glob("*.[tT][xX][tT]") if _holds_boxes(p))
+        elif not globbed or _holds_boxes(each):
             found.append(each)
     return found
+
+
+def _holds_boxes(path: Path) -> bool:
+    return not path.name.startswith(".") and path.name != _CLASS_LIST
+
+
+def class_list(truth: Path) -> Path | None:
+    """CVAT names the classes of a MOT export in labels.txt, beside gt.txt."""
+    path = truth.parent / _CLASS_LIST
+    return path if path != truth and path.is_file() else None
 
 
 def sequence_info(truth: Path) -> Path | None:
@@ -86,8 +97,9 @@ def pair_files(boxes: Boxes, folder: Path) -> Pairs:
         )
     if untested := [name for name in truth if name not in detections]:
         raise InputError(
-            f"{boxes.detections}: there is no file for {listing(untested)}. Add an empty one where nothing "
-            "was detected, or name those that were tested in a text file, under 'split'."
+            f"{boxes.detections}: there is no file for {listing(untested)}. Run the detector on them, and "
+            "add an empty file where it detects nothing. If the test was planned for a part of the truth, "
+            "name that part in a text file, under 'split'."
         )
     for name, path in truth.items():
         if boxes.format == "mot" and _is_copy(path, detections[name]):  # its flags would pass for scores

@@ -92,6 +92,8 @@ def read(boxes: Boxes, folder: Path) -> Scene:
         numbered_images="frame" in truth.values,
         locations=(truth.location, detections.location),
         notes=timeline.notes,
+        detection_files=pairs.detections,
+        detection_file=detections.lines.file,
     )
 
 

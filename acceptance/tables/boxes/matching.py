@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes.classes import Classes
 from acceptance.tables.boxes.overlap import Overlaps, overlaps
 from acceptance.tables.boxes.scene import Floats, Indices, Mask, Role, Scene
@@ -19,14 +20,14 @@ class Matches:
     iou: Floats  # of each object, or NaN
     false_alarms: Indices  # the detections that nothing took
     false_alarm_class: Indices
-    absorbed: int
+    absorbers: Indices  # for each detection that is neither hit nor false alarm, the true box that took it
 
     @property
     def found(self) -> Mask:
         return np.greater(self.detection, UNMATCHED)
 
 
-def assign(scene: Scene, classes: Classes, least: float) -> Matches:
+def assign(scene: Scene, classes: Classes, boxes: Boxes) -> Matches:
     rows, true_class, role = _targets(scene, classes)
     judged = np.flatnonzero(classes.is_judged(classes.detections))
     stride = len(scene.truth.labels)
@@ -36,14 +37,14 @@ def assign(scene: Scene, classes: Classes, least: float) -> Matches:
         scene.truth.box[rows],
         scene.truth.image[rows] * stride + true_class,
         role == Role.REGION,
-        least,
+        boxes.iou,
     )
     chosen = _choose(pairs, scene.score[judged], role)
     detection, iou = np.full(len(rows), UNMATCHED), np.full(len(rows), np.nan)
     detection[pairs.truth[chosen]] = judged[pairs.detection[chosen]]
     iou[pairs.truth[chosen]] = pairs.iou[chosen]
     false_alarms = np.delete(judged, pairs.detection[chosen])
-    is_object = role == Role.OBJECT
+    is_object, takers = role == Role.OBJECT, pairs.truth[chosen]
     return Matches(
         objects=rows[is_object],
         object_class=true_class[is_object],
@@ -51,7 +52,7 @@ def assign(scene: Scene, classes: Classes, least: float) -> Matches:
         iou=iou[is_object],
         false_alarms=false_alarms,
         false_alarm_class=classes.detections[false_alarms],
-        absorbed=int(np.count_nonzero(~is_object[pairs.truth[chosen]])),
+        absorbers=rows[takers[~is_object[takers]]],
     )
 
 

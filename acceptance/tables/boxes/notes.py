@@ -2,24 +2,23 @@
 
 import numpy as np
 
+from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes.classes import NO_CLASS, Classes
 from acceptance.tables.boxes.matching import Matches
 from acceptance.tables.boxes.scene import Role, Scene
 from acceptance.words import counted, listing
 
-HARDLY_ANY = 0.05
 
-
-def describe(scene: Scene, classes: Classes, matches: Matches, iou: float) -> list[str]:
+def describe(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) -> list[str]:
     return [
-        f"Matched at an IoU of {iou:g} or more, at any score: {matches.found.sum():,} of "
+        f"Matched at an IoU of {boxes.iou:g} or more, at any score: {matches.found.sum():,} of "
         f"{counted(len(matches.objects), 'object')} in {counted(scene.image_count, 'image')}, "
         f"with {counted(len(matches.false_alarms), 'detection')} left over.",
         *_ignored(scene, classes, matches),
         *_other_classes(scene, classes),
         *_numbers(scene, classes),
         *scene.notes,
-        *_warnings(scene, classes, matches),
+        *_silent(scene, classes, matches),
     ]
 
 
@@ -31,7 +30,7 @@ def _ignored(scene: Scene, classes: Classes, matches: Matches) -> list[str]:
     if alike.any():
         names = listing(scene.truth.labels[n] for n in np.unique(classes.truth[alike]))
         parts.append(f"{counted(alike.sum(), 'lookalike')} ({names})")
-    absorbed = counted(matches.absorbed, "detection")
+    absorbed = counted(len(matches.absorbers), "detection")
     return [f"Neither hit nor false alarm: {absorbed} absorbed by {' and '.join(parts)}."] if parts else []
 
 
@@ -58,15 +57,11 @@ def _numbers(scene: Scene, classes: Classes) -> list[str]:
     return [f"The detector's class numbers are taken to mean: {listing(meanings)}."] if meanings else []
 
 
-def _warnings(scene: Scene, classes: Classes, matches: Matches) -> list[str]:
+def _silent(scene: Scene, classes: Classes, matches: Matches) -> list[str]:
     notes = []
     if silent := np.count_nonzero(np.bincount(scene.detections.image, minlength=scene.image_count) == 0):
         notes.append(f"Taken as tested, though without a detection at any score: {counted(silent, 'image')}.")
     claimed = np.bincount(classes.detections + 1, minlength=len(scene.truth.labels) + 1)[1:]
     if unclaimed := [scene.truth.labels[n] for n in np.unique(matches.object_class) if not claimed[n]]:
         notes.append(f"There is no detection of {listing(unclaimed)}, so every such object is a miss.")
-    if matches.found.sum() + 1 < HARDLY_ANY * min(len(matches.objects), len(matches.false_alarms)):
-        notes.append(
-            "Hardly any box matches. Check that both files mean the same images, in the same pixels."
-        )
     return notes

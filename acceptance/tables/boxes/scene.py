@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,10 +47,21 @@ class Scene:
     numbered_images: bool = True  # whether only a number ties a detection to its image
     locations: tuple[Floats, Floats] | None = None  # x, y, z in metres of true and of detected boxes
     notes: Sequence[str] = ()
+    detection_files: Sequence[Path] = ()
+    detection_file: Indices | None = None  # of each detection, in ascending order
+    score_remedy: str = ""  # where the scores may be, should those that were read all be the same
+    assumes_true_classes: bool = False  # whether the truth's class numbers were named by convention
 
     @property
     def image_count(self) -> int:
         return len(self.images["image"])
+
+    def order_by(self, column: str) -> Indices:
+        """The images by an id or a name, with 9 before 10. Without that column, they stay as listed."""
+        if column not in self.images:
+            return np.arange(self.image_count)
+        keys = [(len(name), name) for name in self.images[column].tolist()]
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
 
 
 def texts(values: Iterable[str | None]) -> NDArray[np.object_]:

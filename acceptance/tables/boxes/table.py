@@ -1,13 +1,14 @@
 """Lays out matches as rows: the objects, then the detections that matched nothing, then the images."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acceptance.doubts import Doubt
+from acceptance.spec.boxes import has_threshold
 from acceptance.tables.boxes.matching import Matches
 from acceptance.tables.boxes.scene import Columns, Floats, Scene, texts
 from acceptance.words import fold
@@ -23,6 +24,12 @@ class Matched:
     notes: list[str]
     image_columns: frozenset[str] = frozenset()  # every row has these, so an empty cell is truly unknown
     doubts: tuple[Doubt, ...] = ()
+
+    def judged_by(self, predicted: str | None) -> "Matched":
+        """Scores that are all the same do no harm unless `predicted` compares them with a threshold."""
+        if predicted and has_threshold(predicted):
+            return self
+        return replace(self, doubts=tuple(doubt for doubt in self.doubts if doubt.id != "constant-score"))
 
     def by_class(self) -> list["ClassCount"]:
         kind, name = self.columns["kind"], self.columns["class"]
@@ -41,7 +48,7 @@ class ClassCount:
     unmatched_detections: int
 
 
-def tabulate(scene: Scene, matches: Matches, notes: list[str]) -> Matched:
+def tabulate(scene: Scene, matches: Matches, notes: list[str], doubts: tuple[Doubt, ...]) -> Matched:
     rows = _Rows((len(matches.objects), len(matches.false_alarms), scene.image_count))
     image = np.concatenate(
         [scene.truth.image[matches.objects], scene.detections.image[matches.false_alarms], rows.images]
@@ -73,7 +80,7 @@ def tabulate(scene: Scene, matches: Matches, notes: list[str]) -> Matched:
     of_images = _renamed(per_image, "image", own | of_objects)
     of_objects |= _renamed(per_object, "object", own | of_objects | of_images)
     return Matched(
-        own | of_objects | of_images, frozenset(of_objects), notes, frozenset({"image", *of_images})
+        own | of_objects | of_images, frozenset(of_objects), notes, frozenset({"image", *of_images}), doubts
     )
 
 

@@ -3,7 +3,7 @@ import json
 import math
 
 import pytest
-from box_scenes import BOX, box, cells, match_coco, truth_file
+from box_scenes import BOX, box, cells, doubts, match_coco, truth_file
 
 from acceptance.errors import InputError
 
@@ -191,15 +191,21 @@ def walkers(count=30):
     [
         (lambda b: {"image_id": b["image_id"] - 1}, "30 if each is moved to the next image"),
         (lambda b: {"image_id": b["image_id"] + 1}, "30 if each is moved to the image before"),
-        (lambda b: {"category_id": 2}, "class 2 is taken to be 'car', but .* 30 of 30 'person'"),
         (lambda b: {"bbox": [b["bbox"][0], 300, b["bbox"][0] + 10, 320]}, "left, top, right, bottom"),
         (lambda b: {"bbox": [b["bbox"][0] + 5, 310, 10, 20]}, "centre and size"),
     ],
 )
-def test_valid_numbers_that_evidently_mean_something_else_are_refused(tmp_path, change, message):
+def test_valid_numbers_that_evidently_mean_something_else_are_in_doubt(tmp_path, change, message):
     truth = truth_file(walkers(), [{"id": n} for n in sorted(range(1, 40), key=lambda n: n * 7 % 39)])
+    matched = match_coco(tmp_path, truth, [b | change(b) | {"score": 1} for b in walkers()], classes="person")
+    assert message in doubts(matched)["mismatched-boxes"]
+
+
+def test_a_class_number_that_the_boxes_contradict_has_to_be_explained(tmp_path):
+    detections = [b | {"category_id": 2, "score": 1} for b in walkers()]
+    message = r"class 2 is taken to be 'car', but .* 30 of 30 'person'.*\{2: person}"
     with pytest.raises(InputError, match=message):
-        match_coco(tmp_path, truth, [b | change(b) | {"score": 1} for b in walkers()], classes="person")
+        match_coco(tmp_path, truth_file(walkers(), 40), detections, classes="person")
 
 
 def test_a_stated_numbering_is_believed(tmp_path):
@@ -215,12 +221,14 @@ def test_a_detector_that_confuses_a_rare_class_with_a_common_one_is_scored(tmp_p
     assert cells(matched, "object", "score") == [1] * 30 + [MISS] * 12
 
 
-def test_a_detector_that_finds_nothing_is_scored_with_a_warning(tmp_path):
+def test_a_detector_that_finds_nothing_is_scored_and_in_doubt(tmp_path):
     matched = match_coco(
-        tmp_path, truth_file(walkers(), 40), [b | {"bbox": BOX, "score": 1} for b in walkers()]
+        tmp_path,
+        truth_file(walkers(), 40),
+        [b | {"bbox": [b["image_id"], 0, 9, 9], "score": 1} for b in walkers()],
     )
     assert cells(matched, "object", "score") == [MISS] * 30
-    assert "Hardly any box matches" in matched.notes[-1]
+    assert "cover 0 of 30 objects" in doubts(matched)["mismatched-boxes"]
 
 
 @pytest.mark.parametrize(
@@ -231,11 +239,11 @@ def test_a_detector_that_finds_nothing_is_scored_with_a_warning(tmp_path):
     ],
     ids=["shuffled images", "another scale"],
 )
-def test_files_that_have_nothing_to_do_with_each_other_are_refused(tmp_path, change):
+def test_files_that_have_nothing_to_do_with_each_other_are_in_doubt(tmp_path, change):
     objects = [box(n, [n * 37 % 900 + 50, n * 11 % 400 + 50, 20, 50]) for n in range(1, 301)]
     detections = [each | {"score": 0.9} for each in objects]
-    with pytest.raises(InputError, match="do not seem to mean the same images"):
-        match_coco(tmp_path, truth_file(objects, 300), list(map(change, detections)))
+    matched = match_coco(tmp_path, truth_file(objects, 300), list(map(change, detections)))
+    assert "do not seem to mean the same images" in doubts(matched)["mismatched-boxes"]
 
 
 def test_boxes_that_are_near_but_miss_a_strict_iou_are_scored(tmp_path):

@@ -2,7 +2,7 @@ import csv
 import math
 
 import pytest
-from box_scenes import cells, write
+from box_scenes import cells, doubts, match_files
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
@@ -19,13 +19,8 @@ def dont_care(before=""):
     return f"{before} DontCare -1 -1 -10 100 0 300 200 -1 -1 -1 -1000 -1000 -1000 -10\n"
 
 
-def run(folder, format, files, truth="gt", detections="det", **keys):
-    write(folder, files)
-    return match(Boxes(format=format, truth=truth, detections=detections, **keys), folder)
-
-
 def mot(folder, truth, detections, **keys):
-    return run(folder, "mot", {"gt/a.txt": truth, "det/a.txt": detections}, **keys)
+    return match_files(folder, "mot", {"gt/a.txt": truth, "det/a.txt": detections}, **keys)
 
 
 def test_kitti_object_labels_give_distance_occlusion_and_position_error(tmp_path):
@@ -37,7 +32,7 @@ def test_kitti_object_labels_give_distance_occlusion_and_position_error(tmp_path
         "gt/002.txt": label(),
         "det/002.txt": "",
     }
-    matched = run(tmp_path, "kitti", files)
+    matched = match_files(tmp_path, "kitti", files)
     names = ("score", "height", "distance", "occlusion", "truncation", "position_error")
     assert [cells(matched, "object", name)[0] for name in names] == [0.9, 20, 5, 1, 0.25, 0.5]
     assert [cells(matched, "object", name)[1] for name in names] == [MISS, 20, 5, 1, 0.25, None]
@@ -55,7 +50,7 @@ def test_kitti_object_labels_give_distance_occlusion_and_position_error(tmp_path
 
 @pytest.mark.parametrize("nowhere", ["-1000 -1000 -1000", "0 0 0", "-1 -1 -1"])
 def test_a_2d_detection_has_no_distance(tmp_path, nowhere):
-    matched = run(tmp_path, "kitti", {"gt/0.txt": "", "det/0.txt": label(at=nowhere, score=1)})
+    matched = match_files(tmp_path, "kitti", {"gt/0.txt": "", "det/0.txt": label(at=nowhere, score=1)})
     assert cells(matched, "detection", "distance") == [None]
     assert "distance" in matched.object_columns
 
@@ -63,7 +58,10 @@ def test_a_2d_detection_has_no_distance(tmp_path, nowhere):
 @pytest.mark.parametrize(("keys", "false_alarms"), [({}, []), ({"lookalikes": {}}, [0.9])])
 def test_a_car_detected_on_a_van_is_excused_by_default(tmp_path, keys, false_alarms):
     files = {"gt/0.txt": label("Van"), "det/0.txt": label("Car", score=0.9)}
-    assert cells(run(tmp_path, "kitti", files, classes="car", **keys), "detection", "score") == false_alarms
+    assert (
+        cells(match_files(tmp_path, "kitti", files, classes="car", **keys), "detection", "score")
+        == false_alarms
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +75,7 @@ def test_a_car_detected_on_a_van_is_excused_by_default(tmp_path, keys, false_ala
 def test_kitti_tracks_restart_in_each_sequence(tmp_path, detection):
     truth = label(before="0 5") + dont_care("0 -1") + dont_care("0 -1") + label(before="2 5")
     files = {"gt/01.txt": truth, "det/01.txt": "", "gt/02.txt": truth, "det/02.txt": detection}
-    matched = run(tmp_path, "kitti", files)
+    matched = match_files(tmp_path, "kitti", files)
     assert cells(matched, "object", "track") == ["01/5", "01/5", "02/5", "02/5"]
     assert cells(matched, "object", "score") == [MISS, MISS, MISS, 0.9]
     assert cells(matched, "image", "image") == ["01/0", "01/1", "01/2", "02/0", "02/1", "02/2"]
@@ -85,7 +83,7 @@ def test_kitti_tracks_restart_in_each_sequence(tmp_path, detection):
 
 def test_a_split_picks_the_images_that_were_tested(tmp_path):
     files = {"gt/0.txt": label(), "gt/1.txt": label(), "det/1.txt": "", "val.txt": "1\n"}
-    assert cells(run(tmp_path, "kitti", files, split="val.txt"), "image", "image") == ["1"]
+    assert cells(match_files(tmp_path, "kitti", files, split="val.txt"), "image", "image") == ["1"]
 
 
 @pytest.mark.parametrize(
@@ -107,17 +105,17 @@ def test_a_split_picks_the_images_that_were_tested(tmp_path):
 )
 def test_doubtful_kitti_files_are_refused(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
-        run(tmp_path, "kitti", {"gt/0.txt": label(), "det/0.txt": ""} | files)
+        match_files(tmp_path, "kitti", {"gt/0.txt": label(), "det/0.txt": ""} | files)
 
 
 def test_lone_files_of_two_sequences_are_not_paired(tmp_path):
     with pytest.raises(InputError, match="no truth for 0015"):
-        run(tmp_path, "kitti", {"gt/0013.txt": "", "det/0015.txt": ""})
+        match_files(tmp_path, "kitti", {"gt/0013.txt": "", "det/0015.txt": ""})
 
 
 def test_the_truth_cannot_stand_in_for_the_detections(tmp_path):
     with pytest.raises(InputError, match="both 'truth' and 'detections'"):
-        run(tmp_path, "mot", {"gt/a.txt": "1,1,0,0,10,20,1"}, detections="gt/*.txt")
+        match_files(tmp_path, "mot", {"gt/a.txt": "1,1,0,0,10,20,1"}, detections="gt/*.txt")
 
 
 def test_a_copy_of_the_truth_cannot_either(tmp_path):
@@ -133,7 +131,7 @@ def test_a_motchallenge_folder_is_read_with_its_sequence_lengths(tmp_path):
         "train/S-04/gt/gt.txt": "1,1,0,0,10,20,1,7,2.5,0\n",
         "train/S-04/det/det.txt": "1,-1,0,0,10,20,-3,-1,-1,-1\n",
     }
-    matched = run(tmp_path, "mot", files, "train", "train")
+    matched = match_files(tmp_path, "mot", files, "train", "train")
     assert cells(matched, "object", "score") == [0.9, -3]
     assert cells(matched, "object", "visibility") == [0.25, None]
     assert cells(matched, "detection", "cluster") == ["sequence S-02"]
@@ -157,6 +155,46 @@ def test_a_trackers_classes_are_read_once_they_are_explained(tmp_path):
         mot(tmp_path, "1,1,0,0,10,20", detections)
     matched = mot(tmp_path, "1,1,0,0,10,20", detections, detection_classes={"0": "pedestrian", "2": "car"})
     assert cells(matched, "object", "score") == [0.4]
+
+
+@pytest.mark.parametrize("tail", ["", ",0"])
+def test_cvat_names_the_classes_and_its_cars_are_no_lookalikes(tmp_path, tail):
+    files = {
+        "gt/s/gt/labels.txt": "pedestrian\r\ncar\r\nstatic person\r\n",
+        "gt/s/gt/gt.txt": "".join(f"1,{n},{100 * n},0,10,20,1,{n},1{tail}\n" for n in (1, 2, 3)),
+        "det/s.txt": "".join(f"1,-1,{100 * n},0,10,20,0.{n}\n" for n in (1, 2, 3)),
+    }
+    matched = match_files(tmp_path, "mot", files, classes="pedestrian")
+    assert (cells(matched, "object", "score"), cells(matched, "detection", "score")) == ([0.1], [0.2])
+    assert not matched.doubts
+    assert tmp_path / "gt/s/gt/labels.txt" in box_files(
+        Boxes(format="mot", truth="gt", detections="det"), tmp_path
+    )
+    with pytest.raises(InputError, match=r"gt\.txt:3: there is no class 3"):
+        match_files(tmp_path, "mot", files | {"gt/s/gt/labels.txt": "pedestrian\ncar"})
+
+
+def test_a_distractors_number_without_its_flag_is_in_doubt(tmp_path):
+    files = ("1,1,0,0,10,20,1,1,1\n1,2,90,0,10,20,1,2,1", "1,-1,90,0,10,20,0.9")
+    assert "labels.txt" in doubts(mot(tmp_path, *files, classes="pedestrian"))["mismatched-boxes"]
+    assert not mot(tmp_path, *files, classes="pedestrian", lookalikes={}).doubts
+
+
+@pytest.mark.parametrize(("sequence", "false_alarms"), [("MOT20-01", []), ("MOT17-02", [0.9])])
+def test_only_mot20_excuses_a_detection_on_a_pram(tmp_path, sequence, false_alarms):
+    files = {f"gt/{sequence}/gt/gt.txt": "1,1,0,0,10,20,0,6,1", f"det/{sequence}.txt": "1,-1,0,0,10,20,0.9"}
+    assert cells(match_files(tmp_path, "mot", files), "detection", "score") == false_alarms
+
+
+@pytest.mark.parametrize(
+    ("ends", "visibility"),
+    [(("1,0.5,-1", "3,1,-1"), [0.5]), (("-1,-1,-1",) * 2, [None] * 2), (("4,12,0", "3,0.5,0"), [None] * 2)],
+)
+def test_a_true_line_of_ten_ends_in_a_class_or_in_world_coordinates(tmp_path, ends, visibility):
+    truth = "".join(f"1,{n},{50 * n},0,10,20,1,{end}\n" for n, end in enumerate(ends))
+    objects = mot(tmp_path, truth, "", classes="pedestrian")
+    has_column = "visibility" in objects.columns
+    assert cells(objects, "object", "visibility" if has_column else "iou") == visibility
 
 
 def walk(frames):
