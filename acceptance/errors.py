@@ -13,5 +13,9 @@ class InputError(AcceptanceError, ValueError):
     exit_code = 2
 
 
+class OverwritesInput(InputError):
+    """An output was to be written over one of the run's inputs."""
+
+
 class InternalError(AcceptanceError):
     """A fault of the tool itself, such as a bound that is not a number."""

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 import click
 
 from acceptance.cli.failure import exit_code_of
-from acceptance.cli.stale import remove_earlier_reports
+from acceptance.cli.stale import earlier_reports_removed
 from acceptance.cli.streams import tolerate_any_encoding
+from acceptance.errors import InputError
 from acceptance.version import __version__
 from acceptance.words import shorten, suggestion
 
@@ -46,14 +47,28 @@ class _Commands(click.Group):
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> NoReturn:
         given = sys.argv[1:] if args is None else list(args)
+        settings["standalone_mode"] = False
 
         def run() -> object:
-            if "_ACCEPTANCE_COMPLETE" not in os.environ:
-                remove_earlier_reports(given)
-            settings["standalone_mode"] = False
-            return click.Group.main(self, given, *more, **settings)
+            if "_ACCEPTANCE_COMPLETE" in os.environ:
+                return click.Group.main(self, args, *more, **settings)
+            with earlier_reports_removed(given):
+                _settle_source_date()
+                # On Windows, whose shells do not, click expands globs only if `args` is left as None.
+                return click.Group.main(self, args, *more, **settings)
 
         raise SystemExit(exit_code_of(run))
+
+
+def _settle_source_date() -> None:
+    """NumPy reads this variable as it is imported, and crashes on anything but a number."""
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "0").strip()
+    if not epoch:
+        del os.environ["SOURCE_DATE_EPOCH"]
+    elif not (epoch.isascii() and epoch.isdigit() and len(epoch) < 12):
+        raise InputError(
+            f"SOURCE_DATE_EPOCH is '{shorten(epoch)}'. Set it to whole seconds since 1970, or unset it."
+        )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

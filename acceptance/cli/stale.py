@@ -7,9 +7,12 @@ which files are inputs, so a file goes only if it is plainly one that this tool 
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from acceptance.errors import InputError
+from acceptance.errors import InputError, OverwritesInput
 from acceptance.formats.common.files import same_file
+from acceptance.spec.limits import FILE_BYTES
 
 _REQUIREMENT_FILE_KEYS = rb"title|confidence|sides|simultaneous|data|requirements|waivers"
 FAILURES = rb"requirement,file,line,slice"
@@ -24,9 +27,34 @@ _RESULT = rb'\{\s*"format": \d+,\s*"verdict"'
 _READ_RESULTS = {"report", "verify"}
 
 
-def remove_earlier_reports(args: Sequence[str]) -> None:
+@contextmanager
+def earlier_reports_removed(args: Sequence[str]) -> Iterator[None]:
+    """Around a command. Failing rows go once the inputs are known, or when the run ends before that."""
     if {"-h", "--help", "--version"} & set(args):
+        yield
         return
+    _remove_at_start(args)
+    try:
+        yield
+    except (Exception, KeyboardInterrupt) as error:
+        if not isinstance(error, OverwritesInput):
+            _remove_failing_rows(list(_named(args)))
+        raise
+
+
+def _remove_failing_rows(named: Sequence[tuple[str, str]]) -> None:
+    """Unless another argument or the requirement file mentions the file, which may then be an input."""
+    others = [value for option, value in named if option not in _STARTS]
+    mentions = list(others)
+    for value in (value for value in others if os.path.isfile(value)):
+        with suppress(OSError), open(value, errors="replace", encoding="utf-8") as file:
+            mentions.append(file.read(FILE_BYTES))
+    for path in (path for option, path in named if option == "--failures"):
+        if not re.search(rf"(?<![\w.-]){re.escape(Path(path).name)}", "\n".join(mentions)):
+            remove_if_it_starts_with(path, FAILURES)
+
+
+def _remove_at_start(args: Sequence[str]) -> None:
     named = list(_named(args))
     others = [value for option, value in named if option not in _STARTS]
     for option, path in named:

@@ -67,7 +67,7 @@ def profiles(paths: Sequence[str], read: Read, progress: Progress | None = None)
 def _shared_columns(path: str, wanted: Wanted, engine: DuckDB) -> tuple[list[str], Read]:
     files, read = find([path], Path()), wanted.read
     outlines = [outline(file, wanted, engine) for file in files]
-    named = [[*names, *dict(file.folders)] for file, (names, _) in zip(files, outlines, strict=True)]
+    named = [[*names, *dict(file.folders)] for file, (names, *_) in zip(files, outlines, strict=True)]
     shared = set.intersection(*(set(map(fold, names)) for names in named))
     if not shared:
         raise InputError(f"{path}: its tables have no column in common. Give each table apart.")

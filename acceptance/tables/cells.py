@@ -1,6 +1,7 @@
 """How a stored cell becomes text, a number, a truth value or a time. Each is NULL where it is none."""
 
 import re
+from dataclasses import replace
 
 from acceptance.spec.expressions.moments import DAY
 from acceptance.tables import sql
@@ -9,7 +10,13 @@ from acceptance.tables.parts import Field
 from acceptance.words import FALSE_WORDS, TRUE_WORDS
 
 BLANKS = ("", "nan", "-nan")
-SPREADSHEET_ERRORS = ("#div/0!", "#n/a", "#value!", "#ref!", "#name?", "#num!", "#null!", "#formula!")
+SPREADSHEET_ERRORS = (
+    *("#div/0!", "#n/a", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
+    "#formula!",  # the workbook reader's mark for one that was not calculated
+)
+DURATION = (
+    r"^(?:(-?[0-9]+) days?,? )?[+]?([0-9]+):([0-5][0-9]):([0-5][0-9](?:[.][0-9]+)?)$"  # as Python writes it
+)
 _SPACES = sql.text("".join(filter(str.isspace, map(chr, range(0x3001)))))  # all that Python strips
 _CLOCK = r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))? ?(am|pm)?"
 _ZONE = r" ?(?:z|utc|([-+])([0-9]{2}):?([0-9]{2})?)?"
@@ -18,6 +25,8 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 def raw(field: Field) -> str:
     """The cell as it is written."""
+    if field.type == "duration":
+        return f"(CAST({field.sql} AS VARCHAR) || ' seconds')"
     return field.sql if field.type == "text" else f"CAST({field.sql} AS VARCHAR)"
 
 
@@ -82,9 +91,16 @@ def as_number(field: Field, near: float | None = None) -> str:
         return f"CASE WHEN {is_at_limit} THEN {limit} ELSE CAST({field.sql} AS DOUBLE) END"
     if field.type in ("integer", "double", "truth"):
         return f"CAST({field.sql} AS DOUBLE)"
-    if field.type == "timestamp":
+    if field.type == "duration" and field.unit:
+        return _in_units(field.sql, field.unit)
+    if field.type in ("timestamp", "duration", "list"):
         return "CAST(NULL AS DOUBLE)"
     cell = raw(field)
+    if field.unit:
+        days, hours, minutes, seconds = (_group(folded(cell), DURATION, n) for n in range(1, 5))
+        total = f"({_or_zero(days)} * 24 + {_or_zero(hours)}) * 3600 + {_or_zero(minutes)} * 60"
+        duration = _in_units(f"{total} + TRY_CAST({seconds} AS DOUBLE)", field.unit)
+        return f"COALESCE({as_number(replace(field, unit=None))}, {duration})"
     tidy = f"replace(trim({cell}, {_SPACES}), '−', '-')"
     marks = GAPS + {".": ",", ",": ".", None: ""}[field.decimal]
     is_grouped = f"regexp_matches({tidy}, {sql.text(f'^{grouped_number(field.decimal)}$')})"
@@ -95,6 +111,11 @@ def as_number(field: Field, near: float | None = None) -> str:
         f"ELSE {_cast(tidy, field.decimal)} END"
     )
     return f"COALESCE({_cast(cell, field.decimal)}, {slow})"
+
+
+def _in_units(seconds: str, unit: float) -> str:
+    """By way of whole nanoseconds, so that 0.07 s is 70 ms and no hair more."""
+    return f"(round(CAST({seconds} AS DOUBLE) * 1e9) / {sql.number(round(unit * 1e9))})"
 
 
 def _cast(text: str, decimal: str | None) -> str:
@@ -153,16 +174,20 @@ def _days(text: str, order: str | None) -> list[tuple[str, str]]:
     short, year, month = "([0-9]{1,2})", "([0-9]{4})", f"({'|'.join(_MONTHS)})[a-z]*[.]?"
     by_order = (3, 1, 2) if order == "month-first" else (3, 2, 1)
     forms = [
-        (f"{year}[-/.]{short}[-/.]{short}", (1, 2, 3)),
+        (f"{year}[-/.]{short}[-/.]{short}[.]?", (1, 2, 3)),
         (f"{year}([0-9]{{2}})([0-9]{{2}})", (1, 2, 3)),
         (f"{short}[.]{short}[.]{year}", by_order),
         (f"{short}[.]?[- ]{month}[- ]{year}", (3, 2, 1)),
         (f"{month} {short},? {year}", (3, 1, 2)),
+        (f"{month}[-/ ]{year}", (2, 1, 0)),  # a month stands for its first day
+        (f"{year}[-/ ]{month}", (1, 2, 0)),
+        (f"{year}[-/]{short}", (1, 2, 0)),
+        (f"{short}[-/]{year}", (2, 1, 0)),
         *([(f"{short}[-/]{short}[-/]{year}", by_order)] if order else []),
     ]
     found = []
     for pattern, groups in forms:
-        y, m, d = (_group(text, f"^{pattern}", n) for n in groups)
+        y, m, d = (_group(text, f"^{pattern}", n) if n else "'1'" for n in groups)
         if month in pattern:
             cases = " ".join(f"WHEN '{name}' THEN '{n}'" for n, name in enumerate(_MONTHS, 1))
             m = f"CASE {m} {cases} END"
@@ -173,7 +198,7 @@ def _days(text: str, order: str | None) -> list[tuple[str, str]]:
 def as_clock(field: Field) -> str:
     """Seconds since midnight, by the clock as it is written."""
     if field.type == "timestamp":
-        return f"{as_instant(field)} - floor({as_instant(field)} / {DAY}) * {DAY}"
+        return f"{_local(field)} - floor({_local(field)} / {DAY}) * {DAY}"
     hour, minute, second, half = (
         _group(folded(raw(field)), f"(?:^|[ t]){_CLOCK}{_ZONE}$", n) for n in range(1, 5)
     )
@@ -184,6 +209,15 @@ def as_clock(field: Field) -> str:
     return (
         f"CASE WHEN {raw(field)} LIKE '____-__-_____:__:__' THEN {quick} WHEN {hour} < 24 THEN {seconds} END"
     )
+
+
+def _local(field: Field) -> str:
+    """A timestamp's seconds since 1970 by the clock of its own zone."""
+    if field.zone in (None, "UTC"):
+        return as_instant(field)
+    if fixed := re.fullmatch(r"([-+])([0-9]{2}):?([0-9]{2})", str(field.zone)):
+        return f"({as_instant(field)} {fixed[1]} {int(fixed[2]) * 3600 + int(fixed[3]) * 60})"
+    return f"epoch({field.sql} AT TIME ZONE {sql.text(str(field.zone))})"
 
 
 def _group(text: str, pattern: str, n: int) -> str:

@@ -94,13 +94,14 @@ class Compiler:
 
     def query(self, columns: Iterable[str], where: str = "TRUE") -> str:
         """The query for some columns, with the layers of named values that they refer to."""
-        selected, filled = ", ".join(columns), self.stored(self.part.layout.filled)
+        selected = ", ".join(columns)
+        self.stored("TRUE")  # a subquery must select something
         stored = ", ".join(f"{text} AS {name}" for text, name in self._stored.items())
         source = f"(SELECT {stored} FROM {self._source})"
         for layer in sorted(set(self._layers.values())):
             own = (f"{text} AS {name}" for text, name in self._names.items() if self._layers[name] == layer)
             source = f"(SELECT *, {', '.join(own)} FROM {source})"
-        return f"SELECT {selected} FROM {source} WHERE {filled} AND {where}"
+        return f"SELECT {selected} FROM {source} WHERE {where}"
 
     def value(self, node: Node, way: str, near: float | None = None) -> Value:
         """`way` is a key of `_READERS`. A name that is no column's may be a condition's."""
@@ -192,9 +193,11 @@ class Compiler:
 
     def _coalesce(self, values: list[Value]) -> Value:
         """It stands in for an empty cell, never for one that cannot be read."""
-        *first, last = (replace(value, sql=self.named(value.sql)) for value in values)
-        cases = "".join(f"WHEN {v.sql} IS NOT NULL OR {v.unreadable} THEN {v.sql} " for v in first)
-        return _joined(f"CASE {cases}ELSE {last.sql} END", [*map(_optional, first), last])
+        *first, last = values
+        text = last.sql
+        for value in reversed(first):  # each value occurs once, since an engine may write a name out in full
+            text = f"COALESCE({value.sql}, CASE WHEN NOT {value.unreadable} THEN {text} END)"
+        return _joined(text, [*map(_optional, first), last])
 
     def _call(self, node: Call) -> Value:
         op, args = node.op, node.args

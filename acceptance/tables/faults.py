@@ -9,6 +9,7 @@ from acceptance.spec.expressions.tree import Column, Node, columns
 from acceptance.spec.scores import score_of
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term
+from acceptance.tables.cells import DURATION
 from acceptance.tables.compiler import Compiler, Reading
 from acceptance.tables.row_queries import Located
 from acceptance.tables.scan import Scan
@@ -150,6 +151,15 @@ def _unreadable(scan: Scan, row: Located, reading: Reading, cell: str, place: st
     remedy = (
         f"Mend the cells, or add  replace: {{{yaml_word(name)}: {{{yaml_word(cell.strip())}: VALUE}}}}  {to}"
     )
+    if cell.strip().lower() == "#formula!":
+        return InputError(
+            f"{row.piece.name}: '{name}' holds formulas that were saved without being calculated, {place}.\n"
+            "  Open the workbook in a spreadsheet program, recalculate and save it, or write values instead."
+        )
+    if not field.unit and (field.type == "duration" or re.match(DURATION, cell.strip())):
+        remedy = (
+            f"If it is a duration, name the unit of your limits: add  read: {{durations: s}}  or ms  {to}"
+        )
     if reading.way == "present":
         change = f"{{{yaml_word(name)}: {{{yaml_word(cell.strip())}: ''}}}}"
         return InputError(f"{start}, which may stand for null.\n  If it does, add  replace: {change}  {to}")

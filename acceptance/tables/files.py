@@ -1,4 +1,4 @@
-"""Finds a data set's files, and hashes them."""
+"""Finds a data set's files."""
 
 import glob
 import gzip
@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import NamedDataSet
 from acceptance.tables.run import Run
+from acceptance.tables.table_folders import WRITERS_OWN, refuse_unfinished, refuse_versioned
 from acceptance.words import fold
 
 Format = Literal["delimited", "json", "parquet", "workbook"]
@@ -26,7 +27,6 @@ _FORMATS: dict[str, Format] = {
 }
 _NOT_RESULTS = (".md", ".yaml", ".yml", ".html", ".pdf", ".png", ".jpg", ".log", ".crc", ".py", ".sh")
 _WILDCARD = re.compile(r"[*?]|\[(?:[^]]*-[^]]+|[^]]{2,})]")  # a lone [1] is part of a name
-_WRITERS_OWN = re.compile(r"_(SUCCESS|temporary|(common_|spark_)?metadata|(started|committed)_.*|_pycache__)")
 
 
 @dataclass(frozen=True)
@@ -84,32 +84,66 @@ def patterns(data_set: NamedDataSet, run: Run) -> tuple[Sequence[str], Path]:
 
 def find(paths: Sequence[str], folder: Path) -> list[File]:
     files = [file for pattern in paths for file in matching(pattern, folder)]
-    first: dict[tuple[int, int], File] = {}
+    refuse_versioned(
+        file.path for file in files if file.format == "parquet" or "_delta_log" in file.path.parts
+    )
+    refuse_unfinished(file.path for file in files)
+    first: dict[object, File] = {}
     for file in files:
-        status = file.path.stat()
-        if (other := first.setdefault((status.st_dev, status.st_ino), file)) is not file:
+        if (other := first.setdefault(identity(file.path), file)) is not file:
             also = "" if other.path == file.path else f" (also as {other.path})"
             raise InputError(f"{file.path} is in the data set twice{also}. List each file once.")
     return files
 
 
-def matching(pattern: str, folder: Path) -> list[File]:
+def identity(path: Path) -> object:
+    """The same for every name of one file. Some drives on Windows give all their files the inode 0."""
+    status = path.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
+
+
+def is_literal(pattern: str, folder: Path) -> bool:
     """A name that exists is taken as it stands, so `run[1].csv` is no glob."""
+    return os.path.lexists(folder / pattern) or not _WILDCARD.search(pattern)
+
+
+def matching(pattern: str, folder: Path) -> list[File]:
     if is_address(pattern):
         raise InputError(
             f"{pattern} is not a local path. Copy the data to this machine, or check it with  --engine spark"
         )
     pattern = os.path.expanduser(pattern)
-    literal = os.path.lexists(folder / pattern) or not _WILDCARD.search(pattern)
-    names = [pattern] if literal else sorted(glob.glob(pattern, root_dir=folder, recursive=True))
-    if "**" in pattern:
-        names = [name for name in names if not os.path.isdir(folder / name)] or names
-    paths = [
-        path for name in names for path in _within(folder / name) if literal or not _is_litter(path.name)
-    ]
+    literal = is_literal(pattern, folder)
+    names = [pattern] if literal else _globbed(pattern, folder)
+    paths = [path for name in names for path in _within(folder / name)]
     if not paths:
         raise InputError(f"no table is at {folder / pattern}. Check the path.")
     return [File(path, folders_of(path)) for path in paths]
+
+
+def _globbed(pattern: str, folder: Path) -> list[str]:
+    """A glob passes in silence over a folder that it cannot list, so each one on its way is tried."""
+    parts = Path(pattern).parts
+    first_wild = next((n for n, part in enumerate(parts) if glob.has_magic(part)), 0)
+    for depth in range(first_wild, len(parts) + (parts[-1] == "**")):
+        for name in glob.glob(os.path.join(".", *parts[:depth], ""), root_dir=folder, recursive=True):
+            _children(folder / name)
+    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+    if "**" in pattern:
+        names = [name for name in names if not os.path.isdir(folder / name)] or names
+    return [name for name in names if not is_litter(Path(name).name)]
+
+
+def _children(folder: Path) -> list[str]:
+    try:
+        names = os.listdir(folder)
+        os.stat(os.path.join(folder, "."))  # which fails where names may be listed, but not opened
+    except OSError as error:
+        raise InputError(
+            f"{folder}: this folder cannot be read ({error.strerror}), and may hold results. "
+            "Get access to it, or narrow 'path'."
+        ) from None
+    return sorted(names)
 
 
 def _within(path: Path) -> Iterator[Path]:
@@ -120,24 +154,15 @@ def _within(path: Path) -> Iterator[Path]:
             raise InputError(f"{path} is not a regular file. Save the table as a file first.")
         yield path
         return
-    try:
-        children = sorted(child for child in path.iterdir() if not _is_litter(child.name))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    for child in children:
-        if child.name == "_delta_log":
-            raise InputError(
-                f"{path} is a Delta table, whose files hold old versions of its rows too. Export it as "
-                "Parquet, or read it with Spark."
-            )
-        if _WRITERS_OWN.fullmatch(child.name):
-            continue
+    for child in (path / name for name in _children(path) if not is_litter(name)):
         if child.is_dir() or not (child.suffix.lower() in _NOT_RESULTS or child.stem.upper() == "README"):
             yield from _within(child)
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+def is_litter(name: str) -> bool:
+    """Whether a program left the file or folder for its own use."""
+    of_desktop = name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+    return of_desktop or bool(WRITERS_OWN.fullmatch(name))
 
 
 def folders_of(path: Path) -> tuple[tuple[str, str | None], ...]:

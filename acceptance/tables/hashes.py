@@ -56,10 +56,12 @@ class Hasher:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)
         self._digests: dict[Path, Future[Digest]] = {}
+        self._versions: dict[Path, object] = {}
 
     def start(self, files: Sequence[File]) -> None:
         for file in files:
             if file.path not in self._digests:
+                self._versions[file.path] = _version(file.path)
                 self._digests[file.path] = self._thread.submit(digest, file)
 
     def of(self, file: File) -> Digest:
@@ -67,4 +69,19 @@ class Hasher:
         return self._digests[file.path].result()
 
     def close(self) -> None:
+        """A hash and the counts must come from the same bytes. This error goes before any that it caused."""
         self._thread.shutdown(cancel_futures=True)
+        for path in (path for path, version in self._versions.items() if _version(path) != version):
+            raise InputError(
+                f"{path} changed while it was being checked, so there is no verdict. Wait until it is "
+                "written, or check a copy."
+            )
+
+
+def _version(path: Path) -> object:
+    """What changes when a file is written, replaced or deleted."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -5,12 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
 from acceptance.spec.expressions.tree import Column
 from acceptance.words import fold, listing, shorten, suggestion
 
-Type = Literal["text", "integer", "double", "single", "truth", "timestamp", "other"]
+Type = Literal["text", "integer", "double", "single", "truth", "timestamp", "duration", "list", "other"]
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0}
+
+
+def heading(name: str) -> str:
+    """The form in which columns' names are compared. A line break in one is typed as a space."""
+    return " ".join(fold(name).split())
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class Field:
     dates: str | None = None  # day-first or month-first, likewise
     common: tuple[str, ...] = field(default=(), compare=False)  # frequent cells, to be recognised quickly
     is_coded: bool = False  # whether it is stored as a dictionary, whose words the engine converts just once
+    zone: str | None = None  # of a timestamp: the zone whose clock it was written by
+    unit: float | None = None  # the seconds that count as 1, where a duration is needed as a number
 
 
 def commonest(sample: Iterable[object]) -> tuple[str, ...]:
@@ -41,7 +50,7 @@ class Layout:
     zipped: bool = False
     checked: bool = False  # whether its rows are known to be tidy, so that nothing is left to doubt
     line: str = "row_number() OVER ()"  # counts on through the files of a part, unless `checked`
-    filled: str = "TRUE"  # false for a row that is wholly empty
+    explode: str | None = None  # the SQL of a list, each of whose elements makes a row
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class Piece:
     layout: Layout
     folders: tuple[tuple[str, str | None], ...] = ()
     notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,25 +92,34 @@ class Wanted:
     def positions(self, header: Iterable[str], name: str) -> dict[str, int]:
         """Where the wanted columns are in a header. It is an error if a required one is not there."""
         names = list(header)
-        keys, found = [fold(cell) for cell in names], {}
+        keys, positions = [fold(cell) for cell in names], {}
+        headings = [heading(cell) for cell in names]
         for column in (*self.required, *self.optional):
-            if keys.count(column.key) > 1:
+            among, key = (keys, column.key) if column.key in keys else (headings, heading(column.key))
+            if among.count(key) > 1:
                 raise InputError(f"{name}: two columns are called '{column.name}'. Rename one of them.")
-            if column.key in keys:
-                found[column.key] = keys.index(column.key)
-        if missing := [column for column in self.required if column.key not in found]:
-            raise no_column(name, missing, names)
+            if key in among:
+                positions[column.key] = among.index(key)
         if self.whole_rows:
-            found |= {key: n for n, key in enumerate(keys) if key and keys.count(key) == 1}
-        return found
+            others = ((key, n) for n, key in enumerate(headings) if key and headings.count(key) == 1)
+            positions |= {key: n for key, n in others if n not in positions.values()}
+        if missing := [column for column in self.required if column.key not in positions]:
+            raise no_column(name, missing, names)
+        return positions
 
     def holds(self, cells: Iterable[str]) -> int:
         """How many of the required columns a line names."""
-        return len({fold(cell) for cell in cells} & {column.key for column in self.required})
+        named = set(map(heading, cells))
+        return sum(heading(column.key) in named for column in self.required)
+
+    def field(self, value: str, decimal: str | None = None, dates: str | None = None) -> Field:
+        """A column of text. What `read` states goes before the notations that its cells show."""
+        unit = _SECONDS.get(self.read.durations or "")
+        return Field(value, "text", self.read.decimal or decimal, self.read.dates or dates, unit=unit)
 
 
 def no_column(name: str, missing: list[Column], header: Iterable[str]) -> InputError:
-    names = [cell.strip() for cell in header if cell.strip()]
+    names = [" ".join(cell.split()) for cell in header if cell.strip()]
     hint = suggestion(missing[0].name, names)
     if any(not name.isidentifier() and missing[0].key in fold(name) for name in names):
         hint += " In an expression, a name with spaces or signs goes in `backticks`."

@@ -14,7 +14,8 @@ from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.files import File, find, given_paths, is_address, patterns
 from acceptance.tables.hashes import Hasher
 from acceptance.tables.parts import Piece, Wanted
-from acceptance.tables.readers import delimited, json_lines, typed, workbooks
+from acceptance.tables.passed_over import passed_over
+from acceptance.tables.readers import delimited, frames, json_lines, typed, workbooks
 from acceptance.tables.run import Run
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Source:
         self._folder, self._hasher = data_set.folder, hasher
         self._origins: dict[str, File] = {}
         self._absolute = False
+        self._patterns, self._doubts_of_readers = patterns(data_set, run), list[Doubt]()
         self.files = self._find(data_set, run)
         hasher.start(self.files)
 
@@ -65,23 +67,28 @@ class Source:
                 f"the data set '{self.name}' is made of boxes, so no table can stand in for it. "
                 "Change the paths under its 'boxes'."
             )
+        files = [File(path) for path in box_files(self.data.boxes, data_set.folder)]
+        self._hasher.start(files)  # before they are read, so that any change from here on is noticed
         self.matched = match(self.data.boxes, data_set.folder).judged_by(self.data.predicted)
         self.frame = pd.DataFrame(self.matched.columns, copy=False)
         self._absolute = os.path.isabs(self.data.boxes.truth)
-        return [File(path) for path in box_files(self.data.boxes, data_set.folder)]
+        return files
 
     def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self.frame is not None:
             name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
-            return [typed.frame(name, self.frame, wanted, self.engine, careful=careful)]
+            return [frames.frame(name, self.frame, wanted, self.engine)]
         parquet = [(file, wanted_of(file, wanted)) for file in self.files if file.format == "parquet"]
-        described = iter(typed.parquet(parquet, self.engine, careful=careful) if parquet else ())
+        described = iter(typed.parquet(parquet, self.engine) if parquet else ())
         found = []
         for file in self.files:
             is_parquet = file.format == "parquet"
             own = [next(described)] if is_parquet else self._read(file, wanted_of(file, wanted), careful)
             self._origins |= {piece.name: file for piece in own}
             found += [replace(piece, folders=file.folders) for piece in own]
+        if not wanted.whole_rows:
+            unread = passed_over(*self._patterns, self.files, wanted)
+            self._doubts_of_readers = [*unread, *(doubt for piece in found for doubt in piece.doubts)]
         return found
 
     def _read(self, file: File, wanted: Wanted, careful: bool) -> list[Piece]:
@@ -96,7 +103,7 @@ class Source:
     @property
     def doubts(self) -> Sequence[Doubt]:
         """What is in doubt about the data set as a whole."""
-        return self.matched.doubts if self.matched else ()
+        return self.matched.doubts if self.matched else self._doubts_of_readers
 
     def file_of(self, piece: Piece) -> File:
         return self._origins[piece.name]

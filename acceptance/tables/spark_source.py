@@ -7,12 +7,12 @@ from pathlib import Path
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import NamedDataSet
-from acceptance.tables.engines.protocol import Schema
+from acceptance.tables.engines.schemas import Schema
 from acceptance.tables.engines.spark.engine import Spark
 from acceptance.tables.engines.spark.failures import explained
 from acceptance.tables.files import File, folders_of, is_address, patterns
 from acceptance.tables.parts import Layout, Piece, Wanted
-from acceptance.tables.readers import typed
+from acceptance.tables.readers import frames, typed
 from acceptance.tables.run import Run, is_spark_frame
 from acceptance.tables.source import Source, wanted_of
 from acceptance.words import counted
@@ -76,7 +76,7 @@ class SparkSource(Source):
 
     def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self._table:
-            return [typed.frame(f"the table {self._table}", self.frame, wanted, self.engine, careful=careful)]
+            return [frames.frame(f"the table {self._table}", self.frame, wanted, self.engine)]
         if not self._addresses:
             return super().pieces(wanted, careful=careful)
         found = []
@@ -85,7 +85,7 @@ class SparkSource(Source):
             file = File(Path(address), folders_of(Path(address)))
             own = wanted_of(file, wanted)
             if (schema, own) not in layouts:
-                layouts[schema, own] = typed.layout_of("parquet", address, schema, own, careful=careful)
+                layouts[schema, own] = typed.layout_of("parquet", address, schema, own)
             found.append(Piece(address, address, layouts[schema, own], file.folders))
         return found
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from acceptance.errors import InputError
+from acceptance.errors import InputError, OverwritesInput
 
 
 class Draft:
@@ -29,7 +29,9 @@ class Draft:
 
     def refuse_over(self, inputs: Iterable[str | os.PathLike[str]]) -> None:
         if not self._direct and any(same_file(self.path, other) for other in inputs):
-            raise InputError(f"{self.name}: this is an input, and would be overwritten. Choose another path.")
+            raise OverwritesInput(
+                f"{self.name}: this is an input, and would be overwritten. Choose another path."
+            )
 
     def write(self, chunks: Iterable[str]) -> None:
         with self._writing():

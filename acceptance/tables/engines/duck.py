@@ -5,8 +5,10 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,9 @@ import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.tables import sql
-from acceptance.tables.engines.protocol import Row, Schema, Unreadable
+from acceptance.tables.engines import memory
+from acceptance.tables.engines.protocol import ELEMENT, LINE, Row, Unreadable
+from acceptance.tables.engines.schemas import Schema, Stored, with_metadata
 from acceptance.tables.parts import Part
 from acceptance.tables.run import Run
 from acceptance.words import fold, shorten
@@ -27,7 +31,6 @@ _SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,
     "enable_external_file_cache": False,  # each file is read once, so a cache would only take memory
 }
-_MEGABYTES_A_THREAD = 500
 
 
 class DuckDB:
@@ -41,11 +44,15 @@ class DuckDB:
             )
         self._progress, self._meanwhile = run.progress, run.meanwhile
         self._names = (f"t{n}" for n in count())
-        self._connection = duckdb.connect(config={**_SETTINGS, "temp_directory": str(scratch / "spill")})
-        ((threads,),) = self.rows("SELECT current_setting('threads')")
-        memory = run.memory or f"{min(max(threads, 2), 16) * _MEGABYTES_A_THREAD}MB"
+        settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
+        if (space := memory.address_space()) is not None:
+            settings["threads"] = min(memory.fit_threads_into(space), os.cpu_count() or 1)
+            if run.meanwhile:  # its imports get their share before the engine takes any
+                run.meanwhile()
+        self._connection = duckdb.connect(config=settings)
+        (defaults,) = self.rows("SELECT current_setting('threads'), current_setting('memory_limit')")
         if run.memory or not run.in_memory:
-            self.rows(f"SET memory_limit = {sql.text(memory)}")
+            self.rows(f"SET memory_limit = {sql.text(run.memory or memory.default_limit(*defaults))}")
         self.rows("SET TimeZone = 'UTC'")
         self.rows(f"SET enable_progress_bar = {bool(run.progress)}; SET enable_progress_bar_print = false")
 
@@ -80,6 +87,15 @@ class DuckDB:
         return self.store(f"SELECT {', '.join(lists)}")
 
     def source(self, part: Part) -> tuple[str, str]:
+        rows, index = self._stored_rows(part)
+        if (elements := part.layout.explode) is None:
+            return rows, index
+        line = "file_row_number + 1" if part.layout.format == "parquet" else "row_number() OVER ()"
+        numbered = f'(SELECT *, {index} AS "acceptance index", {line} AS {sql.name(LINE)} FROM {rows})'
+        element = f"unnest(CASE WHEN len({elements}) > 0 THEN {elements} ELSE [NULL] END)"
+        return f"(SELECT *, {element} AS {sql.name(ELEMENT)} FROM {numbered})", '"acceptance index"'
+
+    def _stored_rows(self, part: Part) -> tuple[str, str]:
         layout, locations = part.layout, [piece.location for piece in part.pieces]
         if layout.format == "frame":
             return locations[0], "0"
@@ -104,14 +120,18 @@ class DuckDB:
         dialect = f"delim = {sql.text(layout.delimiter)}, quote = '\"', escape = '\"', skip = {layout.skip}"
         return f"read_csv({options}, {strict}, {dialect})", "file_index"
 
-    def json_keys(self, path: str) -> list[str]:
-        """Every key in a JSON Lines file; none if the strict reader refuses it."""
+    def json_shapes(self, path: str, *, nested: bool) -> list[dict[str, Any]]:
+        """The distinct sets of keys in a JSON Lines file; none if the strict reader refuses it.
+
+        If they are `nested`, each key has its value's type, or the keys of the object that it holds.
+        """
         objects = f"read_ndjson_objects({_paths([path])}, hive_partitioning = false)"
         try:
-            found = self.rows(f"SELECT DISTINCT json_keys(json) FROM {objects}")
+            rows = self.rows(f"SELECT DISTINCT json_{'structure' if nested else 'keys'}(json) FROM {objects}")
         except Unreadable:
             return []
-        return sorted({key for (keys,) in found for key in keys or ()})
+        shapes = [json.loads(shape) if nested else dict.fromkeys(shape or ()) for (shape,) in rows]
+        return shapes if all(isinstance(shape, dict) for shape in shapes) else []
 
     def parquet_schemas(self, paths: Sequence[str]) -> list[Schema]:
         described = "name, type, converted_type, logical_type, num_children, repetition_type, scale"
@@ -126,15 +146,19 @@ class DuckDB:
         stored = {
             Path(name): [row[1:] for row in rows] for name, rows in groupby(listed, key=lambda row: row[0])
         }
+        metadata: defaultdict[Path, dict[bytes, bytes]] = defaultdict(dict)
+        for name, key, value in self.rows(
+            f"SELECT file_name, key, value FROM parquet_kv_metadata({_paths(paths)})"
+        ):
+            metadata[Path(name)][key] = value
         known: dict[str, Schema] = {}
         schemas = []
-        for path in paths:
-            columns = stored[Path(os.path.abspath(path))]
-            if (signature := repr(columns)) not in known:
-                known[signature] = _with_stored_names(
-                    self._describe(_parquet([path])), [c[0] for c in columns]
-                )
-            schemas.append(known[signature])
+        for path in map(Path, map(os.path.abspath, paths)):
+            if (signature := repr(stored[path])) not in known:
+                halves = {name for name, _, _, logical, *_ in stored[path] if "Float16" in str(logical)}
+                names = {name for name, *_ in stored[path]}
+                known[signature] = _as_stored(self._describe(_parquet([str(path)])), names, halves)
+            schemas.append(with_metadata(known[signature], metadata[path]))
         return schemas
 
     def register(self, table: Any, name: str) -> tuple[str, Schema]:
@@ -151,7 +175,9 @@ class DuckDB:
         self._connection.close()
 
     def _describe(self, source: str) -> Schema:
-        return tuple((name, kind) for name, kind, *_ in self.rows(f"DESCRIBE SELECT * FROM {source}"))
+        with _translated_errors():
+            columns = self._connection.sql(f"SELECT * FROM {source}")
+            return tuple(map(_stored, columns.columns, columns.types))
 
     @contextmanager
     def _reporting(self, label: str | None) -> Iterator[None]:
@@ -173,9 +199,25 @@ class DuckDB:
             watcher.join()
 
 
-def _with_stored_names(schema: Schema, stored: list[str]) -> Schema:
-    """DuckDB renames the second of two columns called `score` to `score_1`, which would hide the clash."""
-    return tuple((name if name in stored else re.sub(r"_[0-9]+$", "", name), kind) for name, kind in schema)
+def _stored(name: str, kind: Any) -> Stored:
+    if kind.id == "struct":
+        return Stored(name, "STRUCT", tuple(_stored(*child) for child in kind.children))
+    if kind.id in ("list", "array"):
+        return Stored(name, "LIST", (_stored(*kind.children[0]),))
+    return Stored(name, str(kind))
+
+
+def _as_stored(schema: Schema, names: Collection[str], halves: Collection[str]) -> Schema:
+    """DuckDB widens a float16, and renames the second `score` to `score_1`, which would hide the clash."""
+    return tuple(
+        replace(
+            column,
+            name=column.name if column.name in names else re.sub(r"_[0-9]+$", "", column.name),
+            kind="HALF" if column.kind == "FLOAT" and column.name in halves else column.kind,
+            children=_as_stored(column.children, names, halves),
+        )
+        for column in schema
+    )
 
 
 def _paths(paths: Sequence[str]) -> str:

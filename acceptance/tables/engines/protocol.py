@@ -6,9 +6,10 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from acceptance.errors import InputError
+from acceptance.tables.engines.schemas import Schema
 from acceptance.tables.parts import Part
 
-Schema = tuple[tuple[str, str], ...]  # each column's name and type
+ELEMENT, LINE = "acceptance element", "acceptance line"  # the columns that a source gains by `explode`
 Row = tuple[Any, ...]
 
 

@@ -1,22 +1,26 @@
 """CSV and its kin."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.tables.files import File
 from acceptance.tables.notation import Survey
-from acceptance.tables.parts import Field, Layout, Piece, Wanted, commonest
-from acceptance.tables.readers import headers, tidy
+from acceptance.tables.parts import Layout, Piece, Wanted, commonest
+from acceptance.tables.readers import foreign, headers, tidy
+from acceptance.tables.readers.lookalikes import Likeness
 from acceptance.tables.readers.text import lines_of
-from acceptance.words import fold
+from acceptance.words import counted, fold
 
 _DELIMITERS = ",;\t|"
 _SAMPLE = 400  # lines below the header
 _LONGEST_CELL = 1_000_000
+_END = "end of the file"  # read as a last line, which only a quote that is still open takes in
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
@@ -29,6 +33,16 @@ class Head:
     skip: int  # lines up to and including the header
     rows: list[list[str]]
     positions: dict[str, int]
+    doubts: list[Doubt]
+
+
+@dataclass
+class _NoRows:
+    """The lines below the header that did not become rows."""
+
+    headers: list[int] = field(default_factory=list)
+    gaps: list[int] = field(default_factory=list)  # in a table of one column
+    in_quotes: list[int] = field(default_factory=list)  # that look like rows
 
 
 def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
@@ -43,6 +57,7 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]
 def head(file: File, wanted: Wanted) -> Head:
     """The header is the first line that names every required column, with the separator that makes it so."""
     name, read = str(file.path), wanted.read
+    foreign.refuse(file)
     with lines_of(file, read.encoding) as stream:
         lines = list(
             islice(iter(lambda: stream.readline(2 * _LONGEST_CELL), ""), (read.header_row or 1) + _SAMPLE)
@@ -57,10 +72,10 @@ def head(file: File, wanted: Wanted) -> Head:
     (delimiter, start, skip), header = found[0], list(found[1])
     positions = wanted.positions(header, name)
     rows = [cells for cells, _ in _records(lines[skip:], delimiter)]
-    if not read.header_row:
-        titles = [next(_records([line], delimiter), ([], 0))[0] for line in lines[:start]]
-        headers.check_titles(name, titles, rows, list(positions.values()), start + 1)
-    return Head(header, delimiter, skip, rows, positions)
+    titles = [next(_records([line], delimiter), ([], 0))[0] for line in lines[:start]]
+    return Head(
+        header, delimiter, skip, rows, positions, headers.rows_above(name, titles, header, rows, wanted)
+    )
 
 
 def _splittings(lines: list[str], wanted: Wanted) -> Iterator[tuple[tuple[str, int, int], list[str]]]:
@@ -68,10 +83,14 @@ def _splittings(lines: list[str], wanted: Wanted) -> Iterator[tuple[tuple[str, i
     line.
     """
     stated = wanted.read.delimiter or ("" if wanted.required else _evenest_delimiter(lines))
+    end = 0
     for start in (n for n in headers.searched_lines(wanted.read) if n < len(lines)):
+        if start < end and not wanted.required:  # it goes on with a quoted cell of the line before
+            continue
         for delimiter in stated or sorted(_DELIMITERS, key=lines[start].count, reverse=True):
             cells, length = next(_records(lines[start : start + 20], delimiter), ([], 0))
-            yield (delimiter, start, start + length), cells
+            end = start + length
+            yield (delimiter, start, end), cells
 
 
 def _evenest_delimiter(lines: list[str]) -> str:
@@ -100,13 +119,8 @@ def in_place(file: File, wanted: Wanted) -> list[Piece]:
         cells = {row[n] for row in top.rows if n < len(row)}
         survey = Survey()
         survey.add(cell for cell in cells if not decimal or "/" in cell or "-" in cell[1:])
-        common = commonest(cells)
-        fields.append(
-            (
-                key,
-                Field(f"c{n}", "text", decimal or survey.decimal, wanted.read.dates or survey.dates, common),
-            )
-        )
+        column = wanted.field(f"c{n}", decimal or survey.decimal, survey.dates)
+        fields.append((key, replace(column, common=commonest(cells))))
     layout = Layout(
         "delimited",
         tuple(top.header),
@@ -115,56 +129,79 @@ def in_place(file: File, wanted: Wanted) -> list[Piece]:
         top.skip,
         file.zipped,
     )
-    return [Piece(str(file.path), str(file.path), layout)]
+    return [Piece(str(file.path), str(file.path), layout, doubts=tuple(top.doubts))]
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
     """A tidy copy, or an error that names the line that is wrong."""
     top, name = head(file, wanted), str(file.path)
-    repeats: list[int] = []
-    rows = _rows(file, wanted, top, repeats)
+    skipped = _NoRows()
+    rows = _rows(file, wanted, top, skipped)
     piece = tidy.copy(name, list(top.positions), rows, wanted, [_decimal(top, wanted)] * len(top.positions))
-    note = f"{file.path.name} repeats its header {len(repeats):,} times. Those lines are not rows."
-    return [replace(piece, notes=(note,) if repeats else ())]
+    note = f"{file.path.name} repeats its header {len(skipped.headers):,} times. Those lines are not rows."
+    doubts = (
+        *top.doubts,
+        *headers.gaps_between_rows(name, skipped.gaps),
+        *_swallowed(name, skipped.in_quotes),
+    )
+    return [replace(piece, notes=(note,) if skipped.headers else (), doubts=doubts)]
 
 
-def _rows(file: File, wanted: Wanted, top: Head, repeats: list[int]) -> Iterator[tidy.Row]:
+def _swallowed(name: str, lines: list[int]) -> list[Doubt]:
+    message = (
+        f'{name}:{min(lines, default=0)}: a quote (") on this line takes what looks like '
+        f"{counted(len(lines), 'row')} of results into one cell. If it is a stray quote, remove it, or put "
+        'the cell in quotes and double it ("").'
+    )
+    return [Doubt("missing-results", message)] if lines else []
+
+
+def _rows(file: File, wanted: Wanted, top: Head, skipped: _NoRows) -> Iterator[tidy.Row]:
     name, positions = str(file.path), list(top.positions.values())
     width, named = len(top.header), headers.named_width(top.header)
     names = sorted(filter(None, map(fold, top.header)))
     starts = {*names, *("\ufeff" + cell for cell in names), "", "\ufeff"} if len(names) > 1 else set()
-    for line, cells in _whole_records(file, wanted, top):
+    for line, cells in _whole_records(file, wanted, top, skipped):
         if fold(cells[0]) in starts or not cells[0].strip():
             if headers.is_empty(cells) and (named > 1 or cells != [""]):
                 continue
             again = [cell.lstrip("\ufeff").strip('"') for cell in cells]
             if starts and sorted(filter(None, map(fold, again))) == names:
                 positions = list(wanted.positions(again, name).values())  # files joined end to end
-                repeats.append(line)
+                skipped.headers.append(line)
                 continue
         if len(cells) != width and (len(cells) < named or not headers.is_empty(cells[width:])):
             raise _ragged(name, line, len(cells), named, top.delimiter)
         yield [line, *(cells[n] for n in positions)]
 
 
-def _whole_records(file: File, wanted: Wanted, top: Head) -> Iterator[tuple[int, list[str]]]:
-    """Each record below the header, with its first line. None may hold rows that a stray quote swallowed."""
-    held: list[str] = []
-    gaps: list[int] = []  # in a table of one column, `fill` makes rows of the empty lines between rows
-    line, least = top.skip + 1, headers.named_width(top.header) - 1
+def _whole_records(
+    file: File, wanted: Wanted, top: Head, skipped: _NoRows
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record below the header, with its first line."""
+    gaps: list[int] = []
+    line, is_single = top.skip + 1, headers.named_width(top.header) == 1
+    likeness, before = headers.likeness(top.header, top.rows, wanted), ""
     with lines_of(file, wanted.read.encoding) as stream:
-        lines = (held.append(text) or text for text in islice(stream, top.skip, None))  # type: ignore[func-returns-value]
+        held: list[str] = []
+        lines = (held.append(text) or text for text in chain(islice(stream, top.skip, None), [_END]))  # type: ignore[func-returns-value]
         try:
             for cells in csv.reader(lines, delimiter=top.delimiter, skipinitialspace=True):
-                if len(held) > 1 and _holds_rows([text.count(top.delimiter) for text in held], least):
+                if held[-1] is _END:
+                    if len(held) == 1:
+                        return
                     raise csv.Error
-                if not cells and least == 0 and wanted.filled:
-                    gaps.append(line)
-                elif cells:
-                    yield from ((gap, [""]) for gap in gaps)
+                if len(held) > 1:
+                    skipped.in_quotes += [line] * _rows_within(cells, top, likeness)
+                if cells and gaps:
+                    yield from ((gap, [""]) for gap in gaps if wanted.filled)
+                    skipped.gaps += [] if wanted.filled else gaps
                     gaps.clear()
+                if cells:
                     yield line, cells
-                line += len(held)
+                elif is_single and (before[-1:], held[0]) != ("\r", "\r\n"):  # which is one line's end
+                    gaps.append(line)
+                line, before = line + len(held), held[-1]
                 held.clear()
         except csv.Error:
             if len(held) == 1:
@@ -172,14 +209,28 @@ def _whole_records(file: File, wanted: Wanted, top: Head) -> Iterator[tuple[int,
                     f"{file.path}:{line}: a cell may hold {_LONGEST_CELL:,} characters at most."
                 ) from None
             raise InputError(
-                f'{file.path}:{line}: a stray quote (") on this line takes the rows below it into one cell. '
-                'Remove the quote, or put the cell in quotes and double it ("").'
+                f'{file.path}:{line}: a stray quote (") on this line is never closed, and takes the rows '
+                'below it into one cell. Remove the quote, or put the cell in quotes and double it ("").'
             ) from None
 
 
-def _holds_rows(separators: list[int], least: int) -> bool:
-    """From the number of separators on each line of a record. A row may have one too many at its end."""
-    return sum(n >= least for n in separators) > 1 and any(least <= n <= least + 1 for n in separators[1:])
+def _rows_within(cells: list[str], top: Head, likeness: Likeness) -> int:
+    """How many rows a record would gain if the quotes around its cells of several lines were stray."""
+    width, gained = headers.named_width(top.header), 0
+    for at, cell in enumerate(cells):
+        if "\n" not in cell and "\r" not in cell:
+            continue
+        first, *middle, last = (text.split(top.delimiter) for text in re.split(r"\r\n?|\n", cell))
+        ends = [dict(enumerate(first, at))] * (0 <= at + len(first) - width <= 1)
+        ends += [dict(enumerate(last))] * (len(last) > at)
+        whole = [dict(enumerate(parts)) for parts in middle if 0 <= len(parts) - width <= 1]
+        # The column that the quotes are in holds free text, which says nothing either way.
+        fits = [
+            likeness.is_row({n: c for n, c in row.items() if n != at or width == 1})
+            for row in (*whole, *ends)
+        ]
+        gained += sum(fits[: len(whole)]) + (len(ends) == 2 and any(fits[len(whole) :]))
+    return gained
 
 
 def _ragged(name: str, line: int, found: int, expected: int, delimiter: str) -> InputError:

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
-from acceptance.tables.parts import Wanted
-from acceptance.words import fold, truth_in
+from acceptance.tables.parts import Wanted, heading
+from acceptance.tables.readers.lookalikes import Likeness
+from acceptance.words import counted
 
 SEARCHED = 200  # lines, in which to find the header
-_NUMBER = re.compile(r"[-+]?([0-9.,]+(e[-+]?[0-9]+)?|inf(inity)?|nan)")
-_NUMBER_OR_DATE = re.compile(r"[-+]?[0-9][0-9.,:/ -]*(e[-+]?[0-9]+)?%?", re.IGNORECASE)
-_VALUE = " value"
+_NUMBER_OR_DATE = re.compile(r"[-+]?[0-9][0-9.,:/ -]*(e[-+]?[0-9]+)?%?")
 
 Cells = Sequence[str]
 _Place = TypeVar("_Place")
@@ -28,32 +28,34 @@ def named_width(header: Cells) -> int:
     return max((n + 1 for n, cell in enumerate(header) if cell.strip()), default=0)
 
 
-def check_titles(
-    name: str, titles: Sequence[Cells], rows: Sequence[Cells], wanted: Sequence[int], line: int
-) -> None:
-    """Refuse to skip lines above the header that read as results, as after sorting a file with its header."""
-    if not titles or not wanted:
-        return
-    below = [{_kind(row[n]) for row in rows if n < len(row)} for n in wanted]
-    above = Counter((n, _kind(title[n])) for title in titles for n in wanted if n < len(title))
-    width = min((len(row) for row in rows if not is_empty(row)), default=0)
-    for number, title in enumerate(titles, 1):
-        kinds = [_kind(title[n]) if n < len(title) else "" for n in wanted]
-        fits = (
-            not kind or kind in known or (kind != _VALUE and known - {_VALUE, ""} and above[n, kind] > 1)
-            for n, kind, known in zip(wanted, kinds, below, strict=True)
-        )
-        if len(title) >= width and any(kinds) and all(fits):
-            raise InputError(
-                f"{name}:{number}: this line reads as a row of results, but the header is below it. Move the "
-                f"header to the top or, if the line is a title, add  read: {{header_row: {line}}}"
-            )
+def likeness(header: Cells, rows: Sequence[Cells], wanted: Wanted) -> Likeness:
+    needed = {heading(column.key) for column in wanted.required}
+    return Likeness(header, rows, [n for n, name in enumerate(header) if heading(name) in needed])
 
 
-def _kind(cell: str) -> str:
-    """Numbers and truth values are all of one kind, and each other word is its own."""
-    word = fold(cell)
-    return _VALUE if _NUMBER.fullmatch(word) or truth_in(word) is not None else word
+def rows_above(
+    name: str, titles: Sequence[Cells], header: Cells, rows: Sequence[Cells], wanted: Wanted
+) -> list[Doubt]:
+    """Lines above the header that read as results, as after sorting a file or changing its columns."""
+    if wanted.read.header_row or not titles:
+        return []
+    results = likeness(header, rows, wanted).results_among(titles, touches_header=True)
+    message = (
+        f"{name}:{min(results, default=0) + 1}: what looks like {counted(len(results), 'row')} of results "
+        "is above the header, and was not read. Move it below the header or, if it is a title, add  "
+        f"read: {{header_row: {len(titles) + 1}}}"
+    )
+    return [Doubt("missing-results", message)] if results else []
+
+
+def gaps_between_rows(name: str, gaps: Sequence[int]) -> list[Doubt]:
+    """In a table of one column, an empty line and an empty cell look the same."""
+    message = (
+        f"{name}:{min(gaps, default=0)}: this table of one column has {counted(len(gaps), 'empty line')} "
+        "between its rows, which may be tests without a result. Complete them, or say what they mean "
+        "with 'fill'."
+    )
+    return [Doubt("unknown-outcome", message)] if gaps else []
 
 
 def searched_lines(read: Read) -> range:
@@ -64,25 +66,38 @@ def searched_lines(read: Read) -> range:
 def find_header(candidates: Iterable[tuple[_Place, Cells]], wanted: Wanted) -> tuple[_Place, Cells] | None:
     """The first candidate that names every required column or, failing that, the most of them.
 
-    Where no column is required yet, as in `init`, it is the first of the fullest lines of words. Each
-    candidate is a line's cells, with whatever its reader needs to find that line again.
+    Each candidate is a line's cells, with whatever its reader needs to find that line again.
     """
+    if not wanted.required:
+        return _likeliest_header(list(candidates), is_stated=bool(wanted.read.header_row))
     best, best_rank = None, (-1, False)
     for place, cells in candidates:
-        rank = (wanted.holds(cells), len(cells) > 1) if wanted.required else (_fullness(cells), False)
+        rank = (wanted.holds(cells), len(cells) > 1)
         if not is_empty(cells) and rank > best_rank:
             best, best_rank = (place, cells), rank
-        if wanted.required and best_rank[0] == len(wanted.required):
+        if best_rank[0] == len(wanted.required):
             break
-    return best if wanted.required or wanted.read.header_row or best_rank[0] > 0 else None
+    return best
 
 
-def _fullness(cells: Cells) -> int:
-    """How many columns a line would name. A title fills few cells, and a line of numbers names none."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    if 2 * sum(bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in filled) >= len(filled):
-        return 0
-    return named_width(cells) if 2 * len(filled) >= len(cells) else len(filled)
+def _likeliest_header(lines: list[tuple[_Place, Cells]], *, is_stated: bool) -> tuple[_Place, Cells] | None:
+    """Where no column is required yet, as in `init`: the first line that names the most columns.
+
+    A name is no number, does not recur in its column, and has most of the rows' cells below it.
+    """
+    distinct = {tuple(map(heading, cells)) for _, cells in lines}
+    recurring = Counter(pair for cells in distinct for pair in enumerate(cells))
+    depths = Counter(n for _, cells in lines for n, cell in enumerate(cells) if cell.strip())
+    deep = {n for n, depth in depths.items() if 2 * depth > max(depths.values())}
+
+    def names(line: tuple[_Place, Cells]) -> float:
+        cells = [(n, heading(cell)) for n, cell in enumerate(line[1]) if cell.strip()]
+        words = [n for n, cell in cells if recurring[n, cell] == 1 and not _NUMBER_OR_DATE.fullmatch(cell)]
+        is_index_unnamed = len(cells) > 1 and cells[0][0] == 1
+        return sum(1 if n in deep else 0.1 for n in words) + (is_index_unnamed and bool(words))
+
+    best = max(lines, key=names, default=None)
+    return best if best and not is_empty(best[1]) and (is_stated or names(best)) else None
 
 
 def no_header(name: str, wanted: Wanted) -> InputError:

@@ -1,80 +1,81 @@
-"""JSON Lines. Every value is read as text, so that no early row fixes a column's type."""
+"""JSON, with one row a line or as a document. Every value is read as text, so that no row fixes a type."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
 from acceptance.tables import sql
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.files import File
-from acceptance.tables.parts import Field, Layout, Piece, Wanted
-from acceptance.tables.readers import tidy
+from acceptance.tables.parts import Layout, Piece, Wanted, heading
+from acceptance.tables.readers import json_documents, nested, tidy
 from acceptance.tables.readers.text import lines_of
-from acceptance.words import fold
 
 
 def in_place(file: File, wanted: Wanted, engine: DuckDB) -> list[Piece]:
-    keys = engine.json_keys(str(file.path)) if wanted.read.encoding == "utf-8" else []
-    if not keys or len(set(map(fold, keys))) < len(keys):
+    """The file as it is, if the engine finds every wanted field in one spelling and one shape."""
+    read, name = wanted.read, str(file.path)
+    if read.encoding != "utf-8" or read.explode or json_documents.is_document(file, read):
         return with_care(file, wanted)
-    positions = wanted.positions(keys, str(file.path))
-    fields = tuple((key, _field(sql.name(keys[n]), wanted)) for key, n in positions.items())
-    header = tuple(keys[n] for n in positions.values()) or tuple(keys[:1])
-    return [Piece(str(file.path), str(file.path), Layout("json", header, fields, zipped=file.zipped))]
+    is_nested = any("." in column.key for column in (*wanted.required, *wanted.optional))
+    shapes = engine.json_shapes(name, nested=is_nested)
+    fields = [field for shape in shapes for field in nested.fields_in(shape)]
+    named = nested.by_name(sorted({path for path, _ in fields}))
+    names = [dotted for dotted, _ in named]
+    if not names or wanted.holds(names) < len(wanted.required) or len(set(map(heading, names))) < len(names):
+        return with_care(file, wanted)
+    paths = {key: named[n][1] for key, n in wanted.positions(names, name).items()}
+    parents = {path[:depth] for path in paths.values() for depth in range(1, len(path))}
+    if any(path in parents and not isinstance(kind, dict) and kind != "NULL" for path, kind in fields):
+        return with_care(file, wanted)
+    columns = tuple((key, wanted.field(_extracted(path), decimal=".")) for key, path in paths.items())
+    header = tuple(dict.fromkeys(path[0] for path in paths.values())) or named[0][1][:1]
+    return [Piece(name, name, Layout("json", header, columns, zipped=file.zipped))]
 
 
-def all_keys(file: File, encoding: str) -> list[str]:
-    """Every key in the file, folded."""
-    wanted = Wanted((), (), Read(encoding=encoding), Path())
-    return list(dict.fromkeys(name for _, row in _objects(file, wanted) for name in row))
-
-
-def _field(column: str, wanted: Wanted) -> Field:
-    return Field(column, "text", wanted.read.decimal or ".", wanted.read.dates)
+def _extracted(path: nested.Path) -> str:
+    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path[1:])
+    return f"json_extract_string({sql.name(path[0])}, {sql.text(pointer)})" if pointer else sql.name(path[0])
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
     """A tidy copy, or an error that names the line that is wrong."""
-    names = {fold(name): name for _, row in _objects(file, wanted) for name in row}
-    header = names.values() or [column.name for column in (*wanted.required, *wanted.optional)]
-    keys = list(wanted.positions(header, str(file.path)))
-    rows = (
-        [line, *(_cell(row.get(key)) for key in keys)]
-        for line, row in _objects(file, wanted)
-        if any(_cell(value).strip() for value in row.values()) or (row and len(names) == 1)
-    )
-    piece = tidy.copy(str(file.path), keys, rows, wanted, [wanted.read.decimal or "."] * len(keys))
-    return [piece if names else replace(piece, notes=(f"{file.path.name} is empty. Did its export fail?",))]
+    name, rows = str(file.path), records(file, wanted.read)
+    paths = nested.wanted_paths(rows, wanted, name)
+    cells = nested.cells(rows(), list(paths.values()), name)
+    return [tidy.copy(name, list(paths), cells, wanted, [wanted.read.decimal or "."] * len(paths))]
 
 
-def _cell(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+def records(file: File, read: Read) -> Callable[[], Iterable[nested.Record]]:
+    """What gives the file's rows, as often as it is called."""
+    if json_documents.is_document(file, read):
+        return nested.exploded(json_documents.records(file, read).__iter__, read.explode, str(file.path))
+    return nested.exploded(partial(_objects, file, read), read.explode, str(file.path))
 
 
-def _objects(file: File, wanted: Wanted) -> Iterator[tuple[int, dict[str, Any]]]:
-    used = {column.key for column in (*wanted.required, *wanted.optional)}
-    with lines_of(file, wanted.read.encoding) as stream:
+def _objects(file: File, read: Read) -> Iterator[nested.Record]:
+    with lines_of(file, read.encoding) as stream:
         for line, text in enumerate(stream, 1):
             if not text.strip():
                 continue
             try:
-                pairs = json.loads(
-                    text.lstrip("\ufeff"), object_pairs_hook=tuple, parse_float=str, parse_int=str
-                )
+                row = json_documents.DECODER.decode(text.lstrip("\ufeff"))
             except (ValueError, RecursionError):
-                pairs = None
-            if not isinstance(pairs, tuple):
-                raise InputError(
-                    f"{file.path}:{line}: this line is not one whole JSON object. Write each row as "
-                    '{"column": value, ...} on a line of its own.'
-                )
-            row = {fold(key): value for key, value in pairs}
-            if len(row) < len(pairs):
-                keys = [fold(key) for key, _ in pairs]
-                for key in (key for key in used if keys.count(key) > 1):
-                    raise InputError(f"{file.path}:{line}: the key '{key}' is given twice. Keep one.")
-            yield line, row
+                row = False
+            if not isinstance(row, dict | None):
+                raise _no_object(file, read, line)
+            yield line, row or {}
+
+
+def _no_object(file: File, read: Read, line: int) -> InputError:
+    with suppress(InputError):
+        document, _ = json_documents.load(file, read)
+        if isinstance(document, dict):
+            hint = nested.rows_hint(nested.lists_of_objects([document]))
+            return InputError(f"{file.path}: this is one JSON document, not one row a line. {hint}")
+    return InputError(
+        f"{file.path}:{line}: this line is not one whole JSON object. Write each row as "
+        '{"column": value, ...} on a line of its own.'
+    )

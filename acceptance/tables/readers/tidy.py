@@ -7,7 +7,7 @@ from itertools import islice
 
 from acceptance.errors import InputError
 from acceptance.tables.notation import Survey
-from acceptance.tables.parts import Field, Layout, Piece, Wanted
+from acceptance.tables.parts import Layout, Piece, Wanted
 
 Row = Sequence[object]  # the line that it came from, then the wanted cells
 
@@ -38,7 +38,7 @@ def copy(
             f"{name}: cannot write a temporary copy: {error.strerror}. Free some space, or set TMPDIR."
         ) from None
     fields = tuple(
-        (key, Field(f"c{n}", "text", decimal or survey.decimal, wanted.read.dates or survey.dates))
+        (key, wanted.field(f"c{n}", decimal or survey.decimal, survey.dates))
         for n, (key, survey, decimal) in enumerate(zip(keys, surveys, decimals, strict=True), 1)
     )
     return Piece(

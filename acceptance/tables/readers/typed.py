@@ -1,109 +1,98 @@
-"""Tables whose columns have types of their own: Parquet files and DataFrames."""
+"""Tables whose columns have types of their own: Parquet files, and DataFrames once the engine has them."""
 
 import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
+from typing import Literal
 
 from acceptance.errors import InputError
 from acceptance.tables import sql
-from acceptance.tables.cells import is_blank
-from acceptance.tables.engines.protocol import Engine, Schema
+from acceptance.tables.engines.protocol import ELEMENT, LINE, Engine
+from acceptance.tables.engines.schemas import Schema, Stored
 from acceptance.tables.files import File
-from acceptance.tables.parts import Field, Layout, Piece, Type, Wanted, commonest
+from acceptance.tables.parts import Field, Layout, Piece, Type, Wanted, heading
+from acceptance.tables.readers import nested
 
 _TYPES: tuple[tuple[str, Type], ...] = (
     ("VARCHAR|STRING", "text"),
     ("U?(TINY|SMALL|BIG)INT|U?INT(EGER)?", "integer"),
-    ("DOUBLE", "double"),
+    ("DOUBLE|HALF", "double"),
     ("FLOAT", "single"),
     ("BOOLEAN", "truth"),
     (r"TIMESTAMP[\w ]*", "timestamp"),
+    ("DURATION|INTERVAL", "duration"),
+    ("LIST", "list"),
 )
-_ROW = "acceptance row"
+Columns = dict[nested.Path, tuple[str, Stored]]  # each with the SQL that reads it
 
 
-def _field(column: str, stored: str, wanted: Wanted) -> Field:
-    found: Type = next((kind for pattern, kind in _TYPES if re.fullmatch(pattern, stored.upper())), "other")
-    decimal = (wanted.read.decimal or ".") if found == "text" else "."
-    return Field(sql.name(column), found, decimal, wanted.read.dates)
-
-
-def layout_of(kind: Any, name: str, schema: Schema, wanted: Wanted, *, careful: bool) -> Layout:
-    """With care, every column is read, so as to know a wholly empty row from one with some empty cells.
-
-    Where there is only one column, an empty cell is a missing result.
-    """
-    header = tuple(column for column, _ in schema)
-    own = {key: _field(*schema[n], wanted) for key, n in wanted.positions(header, name).items()}
-    fields = tuple((key, replace(found, is_coded=kind == "parquet")) for key, found in own.items())
-    layout = Layout(kind, header, fields, line="file_row_number + 1" if kind == "parquet" else Layout.line)
-    if not careful:
-        return layout
-    filled = f"NOT {sql.all_of(*(is_blank(_field(*column, wanted)) for column in schema))}"
-    return replace(layout, checked=True, filled=filled if len(schema) > 1 else "TRUE")
-
-
-def parquet(files: Sequence[tuple[File, Wanted]], engine: Engine, *, careful: bool) -> list[Piece]:
-    schemas = engine.parquet_schemas([str(file.path) for file, _ in files])
+def parquet(files: Sequence[tuple[File, Wanted]], engine: Engine) -> list[Piece]:
+    names = [str(file.path) for file, _ in files]
     return [
-        Piece(
-            str(file.path),
-            str(file.path),
-            layout_of("parquet", str(file.path), schema, wanted, careful=careful),
-        )
-        for (file, wanted), schema in zip(files, schemas, strict=True)
+        Piece(name, name, layout_of("parquet", name, schema, wanted))
+        for name, (_, wanted), schema in zip(names, files, engine.parquet_schemas(names), strict=True)
     ]
 
 
-def frame(name: str, table: Any, wanted: Wanted, engine: Engine, *, careful: bool) -> Piece:
-    """A DataFrame of pandas, or any other table that the engine can read."""
-    pandas = sys.modules.get("pandas")
-    is_pandas = pandas is not None and isinstance(table, pandas.DataFrame)
-    table = _wanted_columns(name, table, wanted) if is_pandas else table
-    location, schema = engine.register(table, name)
-    layout = layout_of("frame", name, schema, wanted, careful=careful and not is_pandas)
-    if not is_pandas:
-        return Piece(name, location, layout)
-    fields = tuple((key, replace(own, common=commonest(table[key].iloc[:400]))) for key, own in layout.fields)
-    return Piece(name, location, replace(layout, fields=fields, checked=True, line=sql.name(_ROW)))
-
-
-def _is_plain(dtype: Any) -> bool:
-    """Whether the engine reads it as it is. A time with a zone goes as text, which keeps its clock."""
-    if dtype.name == "category":
-        return all(isinstance(value, str) for value in dtype.categories) and len(dtype.categories) > 0
-    return bool(
-        re.fullmatch(
-            r"(?i)(bool(ean)?|u?int\d+|float(32|64)|double|(large_)?str(ing)?)(\[pyarrow])?|datetime64\[\w+]",
-            dtype.name,
-        )
+def layout_of(kind: Literal["parquet", "frame"], name: str, schema: Schema, wanted: Wanted) -> Layout:
+    """Every row counts. One that holds only nulls is a row whose outcome is unknown."""
+    columns, explode = columns_of(schema, wanted.read.explode, name)
+    fields = tuple(
+        (key, replace(_field(*columns[path], wanted), is_coded=kind == "parquet"))
+        for key, path in wanted_paths(schema, wanted, name).items()
     )
+    line = sql.name(LINE) if explode else "file_row_number + 1" if kind == "parquet" else Layout.line
+    header = tuple(column.name for column in schema)
+    return Layout(kind, header, fields, checked=True, line=line, explode=explode)
 
 
-def _wanted_columns(name: str, table: Any, wanted: Wanted) -> Any:
-    """Without the wholly empty rows. Mixed objects become text, so that no sample fixes their type."""
-    import pandas as pd
+def wanted_paths(schema: Schema, wanted: Wanted, name: str) -> dict[str, nested.Path]:
+    columns, _ = columns_of(schema, wanted.read.explode, name)
+    # The columns are listed apart, since two of them may have one name.
+    named = nested.by_name([*((c.name,) for c in schema), *(path for path in columns if path[1:])])
+    try:
+        positions = wanted.positions((dotted for dotted, _ in named), name)
+    except InputError as error:
+        lists = (dotted for dotted, path in named if columns[path][1].kind == "LIST")
+        needed = (d for d in lists if any(c.key.startswith(heading(d) + ".") for c in wanted.required))
+        raise InputError(f"{error}{next(map(nested.explode_hint, needed), '')}") from None
+    return {key: named[n][1] for key, n in positions.items()}
 
-    levels = [level for level in table.index.names if level is not None and level not in table.columns]
-    names = [*map(str, table.columns), *map(str, levels)]
-    columns = {_ROW: pd.Series(np.arange(1, len(table) + 1))}
-    for key, n in wanted.positions(names, name).items():
-        count = len(table.columns)
-        column = (
-            table.iloc[:, n] if n < count else table.index.get_level_values(levels[n - count]).to_series()
-        )
-        if column.dtype.kind == "c":
-            raise InputError(f"{name}: the column '{names[n]}' holds complex numbers. Give it real ones.")
-        columns[key] = (
-            column if _is_plain(column.dtype) else column.astype(object).astype("string")
-        ).reset_index(drop=True)
-    empty = np.arange(len(table))
-    for n in range(len(table.columns)):
-        cells = table.iloc[:, n] if n == 0 else table.iloc[empty, n]
-        empty = empty[(cells.isna() | cells.isin([""] if cells.dtype.kind == "O" else [])).to_numpy()]
-    selected = pd.DataFrame(columns, copy=False)
-    return selected.drop(index=empty) if len(empty) and not levels and len(names) > 1 else selected
+
+def columns_of(schema: Schema, explode: str | None, name: str) -> tuple[Columns, str | None]:
+    """Every column and nested field, and the SQL of the list whose elements stand in its place."""
+    columns = dict(each for c in schema for each in _with_fields((c.name,), sql.name(c.name), c))
+    if explode is None:
+        return columns, None
+    path = nested.path_of_list(columns, explode, name, "explode")
+    of_list, stored = columns[path]
+    if stored.kind != "LIST":
+        raise InputError(f"{name}: '{explode}' is not a list, which 'explode' needs.")
+    return columns | dict(_with_fields(path, sql.name(ELEMENT), stored.children[0])), of_list
+
+
+def _with_fields(
+    path: nested.Path, value: str, stored: Stored
+) -> Iterator[tuple[nested.Path, tuple[str, Stored]]]:
+    yield path, (value, stored)
+    for child in stored.children if stored.kind == "STRUCT" else ():
+        yield from _with_fields((*path, child.name), f"({value}).{sql.name(child.name)}", child)
+
+
+def _field(value: str, stored: Stored, wanted: Wanted) -> Field:
+    kind: Type = next((kind for pattern, kind in _TYPES if re.fullmatch(pattern, stored.kind)), "other")
+    if stored.kind == "HALF":
+        value = _as_written(value)
+    elif kind == "duration":
+        value = f"epoch({value})" if stored.kind == "INTERVAL" else f"({value} / {sql.number(stored.ticks)})"
+    field = replace(wanted.field(value, decimal="."), type=kind, zone=stored.zone)
+    return field if kind == "text" else replace(field, decimal=".")
+
+
+def _as_written(half: str) -> str:
+    """A float16 as the shortest decimal that gives it: 0.3, as a CSV file would say, and not 0.30005."""
+    exact = f"CAST({half} AS DOUBLE)"
+    half_step = f"pow(2, floor(log2(greatest(abs({exact}), pow(2, -14)))) - 11)"
+    roundings = (f"round({exact}, {digits})" for digits in range(9))
+    cases = "".join(f"WHEN abs({short} - {exact}) < {half_step} THEN {short} " for short in roundings)
+    return f"CASE WHEN NOT isfinite({exact}) THEN {exact} {cases}END"

@@ -1,19 +1,23 @@
 """Excel workbooks. openpyxl keeps a cell such as #DIV/0! apart from an empty one."""
 
+import re
 import warnings
+import zipfile
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
+from acceptance.doubts import Doubt
 from acceptance.errors import InputError
+from acceptance.tables.cells import SPREADSHEET_ERRORS
 from acceptance.tables.files import File
 from acceptance.tables.notation import Survey
 from acceptance.tables.parts import Piece, Wanted
 from acceptance.tables.readers import headers, tidy
-from acceptance.words import fold, listing, suggestion
+from acceptance.words import counted, fold, listing, suggestion
 
 Sheet = list[tuple[Any, ...]]
 _UNCALCULATED = "#FORMULA!"
+_SAMPLE = 400  # rows below the header
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
@@ -27,20 +31,31 @@ def with_care(file: File, wanted: Wanted) -> list[Piece]:
         found = {title: header_of(rows, wanted)[1] for title, rows in sheets.items()}
         matches = {title: wanted.holds(header) if header else -1 for title, header in found.items()}
         chosen = [title for title in sheets if matches[title] == len(wanted.required)]
-        alike = [title for title, rows in sheets.items() if title in chosen or _nearly_fits(rows, wanted)]
-        if chosen and len(alike) > 1:
+        if len(chosen) > 1:
             raise InputError(
-                f"{file.path}: the sheets {listing(alike)} each have the columns, or nearly. Say which to "
-                f"read, as in  read: {{sheet: [{', '.join(alike)}]}}"
+                f"{file.path}: the sheets {listing(chosen)} each have the columns. Say which to "
+                f"read, as in  read: {{sheet: [{', '.join(chosen)}]}}"
             )
         chosen = chosen or [max(matches, key=matches.__getitem__)]
-    return [_copy(f"{file.path}[{title}]", sheets[title], wanted) for title in chosen]
+    pieces = [_copy(f"{file.path}[{title}]", sheets[title], wanted) for title in chosen]
+    if wanted.read.sheet:
+        return pieces
+    return [replace(pieces[0], doubts=(*pieces[0].doubts, *_unread_sheets(file, sheets, chosen[0], wanted)))]
 
 
-def _nearly_fits(rows: Sheet, wanted: Wanted) -> bool:
-    """Whether a misspelt header is all that keeps the sheet from being read."""
-    names = [fold(cell) for cell in header_of(rows, wanted)[1]]
-    return all(get_close_matches(column.key, names, cutoff=0.8) for column in wanted.required)
+def _unread_sheets(file: File, sheets: dict[str, Sheet], read: str, wanted: Wanted) -> list[Doubt]:
+    top, header = header_of(sheets[read], wanted)
+    likeness = headers.likeness(header, [_texts(row) for row in sheets[read][top + 1 :][:_SAMPLE]], wanted)
+    return [
+        Doubt(
+            "missing-results",
+            f"{file.path}: the sheet '{title}' seems to have {counted(len(results), 'row')} of results, "
+            f"and was not read. Give it the headings of '{read}' and name both under  read: {{sheet: ...}}  "
+            f"or, if it holds no results, add  read: {{sheet: {read}}}",
+        )
+        for title, rows in sheets.items()
+        if title != read and (results := likeness.results_among([*map(_texts, rows)], touches_header=False))
+    ]
 
 
 def sheets_of(file: File) -> dict[str, Sheet]:
@@ -52,9 +67,10 @@ def sheets_of(file: File) -> dict[str, Sheet]:
         warnings.simplefilter("ignore")
         try:
             sheets = _load(stream, values=True)
-            if any(None in row for rows in sheets.values() for row in rows):
+            is_stale = _awaits_calculation(stream)
+            if is_stale or any(None in row for rows in sheets.values() for row in rows):
                 formulas = _load(stream, values=False)
-                sheets = {title: _marked(rows, formulas[title]) for title, rows in sheets.items()}
+                sheets = {title: _marked(rows, formulas[title], is_stale) for title, rows in sheets.items()}
         except Exception:  # openpyxl raises whatever its zip and XML parsers do
             sheets = {}
     if not sheets:
@@ -72,17 +88,38 @@ def _load(stream: Any, *, values: bool) -> dict[str, list[tuple[Any, ...]]]:
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # a wrong size in the file would cut rows off
         sheets[sheet.title] = [
-            tuple("" if cell.value is None and cell.data_type == "str" else cell.value for cell in row)
+            tuple(_value(cell) if values else cell.data_type == "f" for cell in row)
             for row in sheet.iter_rows()
         ]
     return sheets
 
 
-def _marked(rows: Sheet, formulas: Sheet) -> Sheet:
-    """A formula that was saved without its value is not an empty cell."""
+def _value(cell: Any) -> Any:
+    """A cell of the error type is an error in any language, and whatever Excel adds to its kinds."""
+    if cell.data_type == "e" and fold(str(cell.value)) not in SPREADSHEET_ERRORS:
+        return "#VALUE!"
+    return "" if cell.value is None and cell.data_type == "str" else cell.value
+
+
+def _awaits_calculation(stream: Any) -> bool:
+    """A library that writes formulas stores placeholders, and asks Excel to calculate them on opening.
+
+    openpyxl reports that wish for every workbook, so it is looked up in the file.
+    """
+    with zipfile.ZipFile(stream) as archive:
+        books = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
+        wish = rb"""calcPr\b[^>]*\b(fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false))"""
+        return any(re.search(wish, book) for book in books)
+
+
+def _marked(rows: Sheet, are_formulas: Sheet, is_stale: bool) -> Sheet:
+    """A formula that was saved without its true value is neither an empty cell nor a 0."""
     return [
-        tuple(_UNCALCULATED if v is None and f is not None else v for v, f in zip(row, written, strict=False))
-        for row, written in zip(rows, formulas, strict=True)
+        tuple(
+            _UNCALCULATED if is_formula and (is_stale or value is None) else value
+            for value, is_formula in zip(row, marks, strict=False)
+        )
+        for row, marks in zip(rows, are_formulas, strict=True)
     ]
 
 
@@ -93,7 +130,7 @@ def _texts(row: tuple[Any, ...], width: int = 0) -> list[str]:
 def _text(value: Any, decimal: str | None) -> str:
     if isinstance(value, float):
         return repr(value).replace(".", decimal or ".")
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).replace("_x000D_", "\r")
 
 
 def header_of(rows: Sheet, wanted: Wanted) -> tuple[int, list[str]]:
@@ -109,13 +146,13 @@ def _copy(name: str, rows: Sheet, wanted: Wanted) -> Piece:
         raise InputError(
             f"{name}: there is no header in this sheet. Check 'sheet' and 'header_row' under 'read'."
         )
-    width, positions = len(header), wanted.positions(header, name)
-    body = _body(rows, top, wanted)
-    if not wanted.read.header_row:
-        sample = [_texts(row) for _, row in body[:400]]
-        headers.check_titles(
-            name, [_texts(r, width) for r in rows[:top]], sample, [*positions.values()], top + 1
-        )
+    positions = wanted.positions(header, name)
+    body, gaps = _body(rows, top, wanted)
+    titles, sample = [_texts(row) for row in rows[:top]], [_texts(row) for _, row in body[:_SAMPLE]]
+    doubts = (
+        *headers.rows_above(name, titles, header, sample, wanted),
+        *headers.gaps_between_rows(name, gaps),
+    )
     decimals = [wanted.read.decimal or _decimal([row[n] for _, row in body]) for n in positions.values()]
     columns = list(zip(positions.values(), decimals, strict=True))
     copied = ([line, *(_text(row[n], mark) for n, mark in columns)] for line, row in body)
@@ -123,17 +160,19 @@ def _copy(name: str, rows: Sheet, wanted: Wanted) -> Piece:
     fields = tuple(
         (key, replace(f, decimal=mark)) for (key, f), mark in zip(piece.layout.fields, decimals, strict=True)
     )
-    return replace(piece, layout=replace(piece.layout, fields=fields))
+    return replace(piece, layout=replace(piece.layout, fields=fields), doubts=doubts)
 
 
-def _body(rows: Sheet, top: int, wanted: Wanted) -> list[tuple[int, tuple[Any, ...]]]:
-    """Each row with its line. In a table of one column, `fill` makes rows of the gaps between rows."""
+def _body(rows: Sheet, top: int, wanted: Wanted) -> tuple[list[tuple[int, tuple[Any, ...]]], list[int]]:
+    """Each row with its line, and the gaps in a table of one column, unless `fill` makes rows of them."""
     header = _texts(rows[top])
     width, is_single = len(header), headers.named_width(header) == 1
     body = [(line, (*row, *[None] * (width - len(row)))) for line, row in enumerate(rows[top + 1 :], top + 2)]
     filled = [(line, row) for line, row in body if not headers.is_empty(_texts(row))]
     if is_single:
-        return body[: filled[-1][0] - top - 1] if filled and wanted.filled else filled
+        spanned = body[: filled[-1][0] - top - 1] if filled else []
+        gaps = sorted(dict(spanned).keys() - dict(filled).keys())
+        return (spanned, []) if wanted.filled else (filled, gaps)
     names, order, found = [fold(cell) for cell in header], list(range(width)), []
     for line, row in filled:
         again = [fold(cell) for cell in _texts(row[:width])]
@@ -141,7 +180,7 @@ def _body(rows: Sheet, top: int, wanted: Wanted) -> list[tuple[int, tuple[Any, .
             order = [again.index(name) for name in names]
         else:
             found.append((line, tuple(row[n] for n in order)))
-    return found
+    return found, []
 
 
 def _decimal(values: list[Any]) -> str | None:

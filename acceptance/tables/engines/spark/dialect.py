@@ -158,6 +158,7 @@ _REWRITES: dict[type[exp.Expr], Callable[[Any], str | None]] = {
     exp.Floor: _floor,
     exp.Lower: _lower,
     exp.Div: _division,
+    exp.AtTimeZone: lambda node: f"convert_timezone('UTC', {_sql(node.args['zone'])}, {_sql(node.this)})",
     exp.Sign: lambda node: f"nanvl(sign({_sql(node.this)}), 0e0)",
     exp.Bracket: lambda node: f"try_element_at({_sql(node.this)}, {_sql(node.expressions[0])})",
     exp.TimeToUnix: lambda node: f"CAST(CAST({_sql(node.this)} - {EPOCH} AS DECIMAL(20, 6)) AS DOUBLE)",

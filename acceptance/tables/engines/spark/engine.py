@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 from acceptance.errors import InputError
 from acceptance.tables.engines.duck import DuckDB
-from acceptance.tables.engines.protocol import Row, Schema
+from acceptance.tables.engines.protocol import Row
+from acceptance.tables.engines.schemas import Schema
 from acceptance.tables.engines.spark import dialect, views
 from acceptance.tables.engines.spark.failures import explained
 from acceptance.tables.engines.spark.session import resolved, session_for
@@ -91,12 +92,20 @@ class Spark:
 
     def source(self, part: Part) -> tuple[str, str]:
         locations = tuple(piece.location for piece in part.pieces)
-        if part.layout.format == "frame":
-            return locations[0], "0"
-        if locations not in self._sources:
+        is_frame = part.layout.format == "frame"
+        if not is_frame and locations not in self._sources:
             with explained(_STOPPED):
                 self._sources[locations] = self._view(self._of_files(locations))
-        return self._sources[locations], "file_index"
+        view = locations[0] if is_frame else self._sources[locations]
+        if (elements := part.layout.explode) is not None:
+            if (view, elements) not in self._sources:
+                line = self._numbering(view) if is_frame else "file_row_number + 1"
+                with explained(_STOPPED):
+                    self._sources[view, elements] = self._view(
+                        views.exploded(self._views[view], elements, line)
+                    )
+            view = self._sources[view, elements]
+        return view, "0" if is_frame else "file_index"
 
     def parquet_schemas(self, paths: Sequence[str]) -> list[Schema]:
         """Of local files. DuckDB reads their footers, for each of which Spark would take a job."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from acceptance.tables.engines.protocol import Schema
+from acceptance.tables.engines.protocol import ELEMENT, LINE
+from acceptance.tables.engines.schemas import Schema, Stored
 from acceptance.tables.engines.spark import dialect
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 FILE = "file_uri"
 _ROWS_A_PARTITION = 2**33  # as monotonically_increasing_id counts
+_DURATION = re.compile("interval (day|hour|minute|second)")
 NANOSECONDS = "spark.sql.legacy.parquet.nanosAsLong"
 
 
@@ -29,7 +31,7 @@ def literal(path: str) -> str:
 
 def stored_columns(session: "SparkSession", address: str, schema: Schema) -> "StructType":
     """Of a Parquet file. Spark takes timestamps in nanoseconds, as pandas writes them, only for integers."""
-    in_nanoseconds = {name for name, kind in schema if re.fullmatch(r"TIMESTAMP\w*_NS", kind)}
+    in_nanoseconds = {column.name for column in schema if re.fullmatch(r"TIMESTAMP\w*_NS", column.kind)}
     if in_nanoseconds:
         session = session.newSession()
         session.conf.set(NANOSECONDS, "true")
@@ -40,7 +42,24 @@ def stored_columns(session: "SparkSession", address: str, schema: Schema) -> "St
 
 
 def schema_of(frame: "DataFrame") -> Schema:
-    return tuple((name, "STRING" if _is_text(kind) else kind.upper()) for name, kind in frame.dtypes)
+    return tuple(_stored(column.name, column.dataType) for column in frame.schema)
+
+
+def _stored(name: str, kind: Any) -> Stored:
+    written = kind.simpleString()
+    if written.startswith("struct<"):
+        return Stored(name, "STRUCT", tuple(_stored(field.name, field.dataType) for field in kind))
+    if written.startswith("array<"):
+        return Stored(name, "LIST", (_stored("", kind.elementType),))
+    if _DURATION.match(written):
+        return Stored(name, "DURATION", ticks=10**6)
+    return Stored(name, "STRING" if _is_text(written) else written.upper())
+
+
+def exploded(rows: "DataFrame", elements: str, line: str) -> "DataFrame":
+    """`elements` is a list's SQL in DuckDB's dialect, and `line` a row's number in Spark's."""
+    element = f"explode_outer({dialect.translate(elements, str)}) AS {dialect.column(ELEMENT)}"
+    return rows.selectExpr("*", f"{line} AS {dialect.column(LINE)}").selectExpr("*", element)
 
 
 def of_frame(frame: "DataFrame", *more: str) -> "DataFrame":
@@ -82,9 +101,42 @@ def _is_text(kind: str) -> bool:
 
 
 def _value(column: "StructField", name: str) -> str:
-    """A time is in UTC, whatever the session's zone, and a text has no collation."""
-    kind = column.dataType.simpleString()
-    if NANOSECONDS in column.metadata or kind == "timestamp":
-        microseconds = f"unix_micros({name})" if kind == "timestamp" else f"({name} DIV 1000)"
-        return f"{dialect.EPOCH} + {microseconds} * INTERVAL '0.000001' SECOND"
-    return f"CAST({name} AS STRING)" if _is_text(kind) else name
+    if NANOSECONDS in column.metadata:
+        return _time(f"({name} DIV 1000)")
+    kind = column.dataType
+    is_nested = kind.simpleString().startswith(("struct<", "array<"))
+    return _converted(f"CAST({name} AS {_renamed(kind)})" if is_nested else name, kind)
+
+
+def _renamed(kind: Any) -> str:
+    """A type whose nested fields have the names that queries use."""
+    written = kind.simpleString()
+    if written.startswith("struct<"):
+        return f"STRUCT<{', '.join(f'{dialect.column(f.name)}: {_renamed(f.dataType)}' for f in kind)}>"
+    if written.startswith("map<"):
+        return f"MAP<{_renamed(kind.keyType)}, {_renamed(kind.valueType)}>"
+    if written.startswith("array<"):
+        return f"ARRAY<{_renamed(kind.elementType)}>"
+    return "STRING" if _is_text(written) else written
+
+
+def _converted(value: str, kind: Any) -> str:
+    """A time is in UTC whatever the session's zone, a duration in microseconds, a text without collation."""
+    written = kind.simpleString()
+    if written.startswith("struct<") and re.search("timestamp|interval", written):
+        names = [dialect.column(field.name) for field in kind]
+        fields = (
+            f"'{n}', {_converted(f'{value}.{n}', f.dataType)}" for n, f in zip(names, kind, strict=True)
+        )
+        return f"IF({value} IS NULL, NULL, named_struct({', '.join(fields)}))"
+    if written.startswith("array<") and re.search("timestamp|interval", written):
+        return f"transform({value}, element -> {_converted('element', kind.elementType)})"
+    if _DURATION.match(written):
+        return f"CAST(CAST(CAST({value} AS INTERVAL SECOND) AS DECIMAL(25, 6)) * 1000000 AS BIGINT)"
+    if written == "timestamp":
+        return _time(f"unix_micros({value})")
+    return f"CAST({value} AS STRING)" if _is_text(written) else value
+
+
+def _time(microseconds: str) -> str:
+    return f"{dialect.EPOCH} + {microseconds} * INTERVAL '0.000001' SECOND"

@@ -1,0 +1,97 @@
+"""Tells by their content whether lines that were not read as rows are results of the same table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+
+from acceptance.tables.parts import heading
+from acceptance.words import fold, truth_in
+
+Cells = Sequence[str]
+_TRUTH, _WHOLE, _FRACTION = " truth", " whole", " fraction"
+
+
+def _kind(cell: str) -> str:
+    """Truth values, whole numbers and fractions are three kinds. Each word is its own, less its digits."""
+    word = fold(cell)
+    if truth_in(word.removesuffix(".0")) is not None:
+        return _TRUTH
+    if re.fullmatch(r"[-+]?[0-9]+", word):
+        return _WHOLE
+    if re.fullmatch(r"[-+]?([0-9]*[.,][0-9.,]*[0-9](e[-+]?[0-9]+)?|[0-9]+e[-+]?[0-9]+|inf(inity)?)", word):
+        return _FRACTION
+    return "" if word == "nan" else re.sub("[0-9]+", "0", word)
+
+
+class Likeness:
+    """What the cells of each column of a table look like."""
+
+    def __init__(self, header: Cells, rows: Sequence[Cells], needed: Sequence[int]) -> None:
+        self._names, self._needed = [heading(name) for name in header], needed
+        self._kinds = [{_kind(row[n]) for row in rows if n < len(row)} - {""} for n in range(len(header))]
+        for n, kinds in enumerate(self._kinds):
+            # A column of counts may happen to hold only 0 and 1, and one of fractions holds those too.
+            kinds |= {_TRUTH} if kinds & {_WHOLE, _FRACTION} else set()
+            is_all_zero = kinds == {_TRUTH} and all(
+                row[n].strip() in ("0", "") for row in rows if n < len(row)
+            )
+            kinds |= {_WHOLE} if is_all_zero else set()
+
+    def is_row(
+        self, cells: Mapping[int, str], *, clearly: bool = False, usual: Sequence[tuple[int, str]] = ()
+    ) -> bool:
+        """Whether half of the filled cells fit their columns, or more if it is to be so `clearly`.
+
+        `usual` lists the kinds that recur in a column of the line's own block, which a word may fit too.
+        """
+        kinds = {n: _kind(cell) for n, cell in cells.items() if cell.strip() and n < len(self._kinds)}
+        fitting = {
+            n
+            for n, kind in kinds.items()
+            if kind in self._kinds[n] or ((n, kind) in usual and kind[:1] != " " and not self._is_numeric(n))
+        }
+        if any(kinds.get(n, " ")[:1] not in ("", " ") for n in self._needed if self._is_numeric(n)):
+            return False
+        return bool(fitting) and 2 * len(fitting) >= len(kinds) + clearly
+
+    def _is_numeric(self, n: int) -> bool:
+        return bool(self._kinds[n]) and all(kind[0] == " " for kind in self._kinds[n])
+
+    def results_among(self, lines: Sequence[Cells], *, touches_header: bool) -> list[int]:
+        """The positions of the lines that read as results, by their places or under their own heading."""
+        repeats = Counter((n, _kind(cell)) for line in lines for n, cell in enumerate(line) if cell.strip())
+        usual = [pair for pair, count in repeats.items() if count > 1]
+        gaps = [n for n, line in enumerate(lines) if not "".join(line).strip()]
+        adjoining = max(gaps, default=-1) if touches_header else len(lines)
+        least = max(
+            min(len(self._needed), 2), (sum(map(bool, self._names)) + 1) // 2, min(len(self._names), 2)
+        )
+        return [
+            n
+            for n, cells, is_headed in self._aligned(lines)
+            if sum(bool(cell.strip()) for cell in cells.values()) >= (1 if is_headed else least)
+            and self.is_row(cells, clearly=n < adjoining, usual=usual)
+        ]
+
+    def _aligned(self, lines: Sequence[Cells]) -> Iterator[tuple[int, dict[int, str], bool]]:
+        """Each line's cells by the table's columns, and whether their own heading says which is which."""
+        columns: dict[int, int] | None = None
+        for n, line in enumerate(lines):
+            if columns is None and n < 200 and (columns := self._columns_under(line)):
+                continue
+            if columns:
+                yield n, {ours: line[theirs] for ours, theirs in columns.items() if theirs < len(line)}, True
+            else:
+                yield n, dict(enumerate(line)), False
+
+    def _columns_under(self, line: Cells) -> dict[int, int] | None:
+        """For a line that names the needed columns, or nearly, where each of the table's columns is in it."""
+        names = [heading(cell) for cell in line]
+        columns = {n: names.index(name) for n, name in enumerate(self._names) if name and name in names}
+        for n in (n for n in self._needed if n not in columns):
+            name, free = self._names[n], [each for m, each in enumerate(names) if m not in columns.values()]
+            near = get_close_matches(name, free, cutoff=0.8) or [each for each in free if name in each]
+            if near or (columns and len(free) == 1):
+                columns[n] = names.index((near or free)[0])
+        return columns if columns and all(n in columns for n in self._needed) else None
