@@ -9,7 +9,7 @@ from acceptance.spec.data_sets import Read
 from acceptance.tables import sql
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.files import File
-from acceptance.tables.parts import Layout, Piece, Wanted, heading
+from acceptance.tables.parts import Layout, Piece, Wanted, heading, setting
 from acceptance.tables.readers import json_documents, nested, tidy
 from acceptance.tables.readers.text import lines_of
 
@@ -17,7 +17,7 @@ from acceptance.tables.readers.text import lines_of
 def in_place(file: File, wanted: Wanted, engine: DuckDB) -> list[Piece]:
     """The file as it is, if the engine finds every wanted field in one spelling and one shape."""
     read, name = wanted.read, str(file.path)
-    if read.encoding != "utf-8" or read.explode or json_documents.is_document(file, read):
+    if read.encoding != "utf-8" or setting(read, "explode") or json_documents.is_document(file, read):
         return with_care(file, wanted)
     is_nested = any("." in column.key for column in (*wanted.required, *wanted.optional))
     shapes = engine.json_shapes(name, nested=is_nested)
@@ -51,8 +51,10 @@ def with_care(file: File, wanted: Wanted) -> list[Piece]:
 def records(file: File, read: Read) -> Callable[[], Iterable[nested.Record]]:
     """What gives the file's rows, as often as it is called."""
     if json_documents.is_document(file, read):
-        return nested.exploded(json_documents.records(file, read).__iter__, read.explode, str(file.path))
-    return nested.exploded(partial(_objects, file, read), read.explode, str(file.path))
+        return nested.exploded(
+            json_documents.records(file, read).__iter__, setting(read, "explode"), str(file.path)
+        )
+    return nested.exploded(partial(_objects, file, read), setting(read, "explode"), str(file.path))
 
 
 def _objects(file: File, read: Read) -> Iterator[nested.Record]:
