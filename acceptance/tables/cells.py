@@ -26,8 +26,21 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 def raw(field: Field) -> str:
     """The cell as it is written."""
     if field.type == "duration":
-        return f"(CAST({field.sql} AS VARCHAR) || ' seconds')"
+        return _duration_text(field.sql)
     return field.sql if field.type == "text" else f"CAST({field.sql} AS VARCHAR)"
+
+
+def _duration_text(seconds: str) -> str:
+    """As pandas writes it to a text file: `0 days 00:00:01.500000`."""
+    microseconds = f"round({seconds} * 1e6)"
+
+    def digits(unit: int, modulus: int, width: int) -> str:
+        whole, wrapped = (f"floor({microseconds} / {sql.number(n)})" for n in (unit, unit * modulus))
+        return f"lpad(CAST(CAST({whole} - {wrapped} * {modulus} AS BIGINT) AS VARCHAR), {width}, '0')"
+
+    days = f"CAST(CAST(floor({microseconds} / {sql.number(DAY * 1e6)}) AS BIGINT) AS VARCHAR)"
+    clock = " || ':' || ".join(digits(unit * 10**6, most, 2) for unit, most in ((3600, 24), (60, 60), (1, 60)))
+    return f"({days} || ' days ' || {clock} || replace('.' || {digits(1, 10**6, 6)}, '.000000', ''))"
 
 
 def folded(text: str) -> str:

@@ -30,13 +30,15 @@ def own(events, values=None):
         ("2 × lost\no\n9 × seen\n", {"actual": True, "predicted": "o == 'seen'"}),
     ],
 )
-def test_rows_that_were_sorted_above_the_header_are_refused(refusal, table, data):
-    assert "t.csv:1: this line reads as a row" in refusal(table, data)
+def test_rows_that_were_sorted_above_the_header_are_a_doubt(check, table, data):
+    doubts = {doubt.id: doubt.message for doubt in check(table, data).doubts}
+    assert doubts["missing-results"].startswith("t.csv:1: what looks like")
 
 
-def test_titles_and_settings_above_the_header_are_no_rows(counts):
+def test_titles_and_settings_above_the_header_are_no_rows(check, counts):
     table = "Night run,\n2024\nThreshold,0.5\nRig,3\ntruth,score\nped,0.1\n"
     assert counts(table, {"actual": "truth == 'ped'"}) == (1, 1)
+    assert check(table, {"actual": "truth == 'ped'"}).doubts == []
 
 
 @pytest.mark.parametrize(
@@ -80,13 +82,13 @@ def test_all_as_an_ordinary_value_is_no_total(counts):
 
 def test_a_folder_is_read_whole_but_for_a_writers_own_files(counts, refusal, write):
     write("r/_night/a.csv", "label,score\n1,0.1\n")
-    write("r/_temporary/a.csv", "label,score\n1,0.9\n")
+    write("r/_spark_metadata/0", "label,score\n1,0.9\n")
     assert counts(None, {"path": "r"}) == (1, 1)
     write("r/_delta_log/0.json", "{}")
     assert "Delta table" in refusal(None, {"path": "r"})
 
 
-def test_a_workbook_loses_neither_a_pasted_table_nor_a_misspelt_sheet(counts, refusal, write):
+def test_a_workbook_loses_neither_a_pasted_table_nor_a_misspelt_sheet(check, counts, write):
     book = openpyxl.Workbook()
     for row in (["truth", "said"], ["ped", "ped"], ["said", "truth"], ["none", "ped"]):
         book.active.append(row)
@@ -95,8 +97,9 @@ def test_a_workbook_loses_neither_a_pasted_table_nor_a_misspelt_sheet(counts, re
     data = {"path": "t.xlsx", "actual": "truth == 'ped'", "predicted": "said == 'ped'"}
     assert counts(None, data) == (1, 2)
     book.create_sheet("night").append(["truths", "said"])
+    book["night"].append(["ped", "none"])
     book.save("t.xlsx")
-    assert "sheet: [Sheet, night]" in refusal(None, data)
+    assert [d.message for d in check(None, data).doubts if "the sheet 'night'" in d.message]
 
 
 def test_a_where_cannot_reach_the_score_by_another_name(refusal):

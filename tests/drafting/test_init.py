@@ -188,7 +188,7 @@ def test_another_encoding_is_named_on_the_command_line_and_kept_in_the_draft():
         ("t.csv", b"\0\1\2", "not a text table"),
         ("t.parquet", b"PAR1", "not a whole Parquet"),
         ("t.xlsx", b"PK", "damaged"),
-        ("t.json", b'[{"a": 1},\n{"a": 2}]', "JSON object"),
+        ("t.json", b'[{"a": 1},\n{"a": 2}', "JSON document"),
     ],
 )
 def test_a_table_that_cannot_be_read_gets_one_line_and_no_draft(name, content, says):

@@ -181,10 +181,11 @@ def _whole_records(
     """Each record below the header, with its first line."""
     gaps: list[int] = []
     line, is_single = top.skip + 1, headers.named_width(top.header) == 1
-    likeness, before = headers.likeness(top.header, top.rows, wanted), ""
+    likeness = headers.likeness(top.header, top.rows, wanted)
     with lines_of(file, wanted.read.encoding) as stream:
         held: list[str] = []
-        lines = (held.append(text) or text for text in chain(islice(stream, top.skip, None), [_END]))  # type: ignore[func-returns-value]
+        *_, before = islice(stream, top.skip)
+        lines = (held.append(text) or text for text in chain(stream, [_END]))  # type: ignore[func-returns-value]
         try:
             for cells in csv.reader(lines, delimiter=top.delimiter, skipinitialspace=True):
                 if held[-1] is _END:

@@ -30,6 +30,7 @@ class Likeness:
     def __init__(self, header: Cells, rows: Sequence[Cells], needed: Sequence[int]) -> None:
         self._names, self._needed = [heading(name) for name in header], needed
         self._kinds = [{_kind(row[n]) for row in rows if n < len(row)} - {""} for n in range(len(header))]
+        self._free_text = {n for n, kinds in enumerate(self._kinds) if len(kinds) > max(len(rows) / 4, 5)}
         for n, kinds in enumerate(self._kinds):
             # A column of counts may happen to hold only 0 and 1, and one of fractions holds those too.
             kinds |= {_TRUTH} if kinds & {_WHOLE, _FRACTION} else set()
@@ -64,15 +65,17 @@ class Likeness:
         usual = [pair for pair, count in repeats.items() if count > 1]
         gaps = [n for n, line in enumerate(lines) if not "".join(line).strip()]
         adjoining = max(gaps, default=-1) if touches_header else len(lines)
-        least = max(
-            min(len(self._needed), 2), (sum(map(bool, self._names)) + 1) // 2, min(len(self._names), 2)
-        )
-        return [
-            n
-            for n, cells, is_headed in self._aligned(lines)
-            if sum(bool(cell.strip()) for cell in cells.values()) >= (1 if is_headed else least)
-            and self.is_row(cells, clearly=n < adjoining, usual=usual)
-        ]
+        named = sum(map(bool, self._names))
+        least = max((named + 1) // 2, min(named, 2))  # filled cells. A title has few
+        results = []
+        for n, cells, is_headed in self._aligned(lines):
+            filled = {column for column, cell in cells.items() if cell.strip()}
+            is_whole = n > adjoining and len(cells) >= named and not filled.isdisjoint(self._needed)
+            if is_headed or n > adjoining:  # here, that an id or a note is a new one says nothing
+                cells = {c: cell for c, cell in cells.items() if c not in self._free_text} or cells
+            if (is_headed or is_whole or len(filled) >= least) and self.is_row(cells, clearly=not is_headed, usual=usual):
+                results.append(n)
+        return results
 
     def _aligned(self, lines: Sequence[Cells]) -> Iterator[tuple[int, dict[int, str], bool]]:
         """Each line's cells by the table's columns, and whether their own heading says which is which."""
@@ -91,7 +94,7 @@ class Likeness:
         columns = {n: names.index(name) for n, name in enumerate(self._names) if name and name in names}
         for n in (n for n in self._needed if n not in columns):
             name, free = self._names[n], [each for m, each in enumerate(names) if m not in columns.values()]
-            near = get_close_matches(name, free, cutoff=0.8) or [each for each in free if name in each]
+            near = get_close_matches(name, free, cutoff=0.8) or [each for each in free if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", each)]
             if near or (columns and len(free) == 1):
                 columns[n] = names.index((near or free)[0])
         return columns if columns and all(n in columns for n in self._needed) else None
