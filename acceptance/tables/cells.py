@@ -39,7 +39,9 @@ def _duration_text(seconds: str) -> str:
         return f"lpad(CAST(CAST({whole} - {wrapped} * {modulus} AS BIGINT) AS VARCHAR), {width}, '0')"
 
     days = f"CAST(CAST(floor({microseconds} / {sql.number(DAY * 1e6)}) AS BIGINT) AS VARCHAR)"
-    clock = " || ':' || ".join(digits(unit * 10**6, most, 2) for unit, most in ((3600, 24), (60, 60), (1, 60)))
+    clock = " || ':' || ".join(
+        digits(unit * 10**6, most, 2) for unit, most in ((3600, 24), (60, 60), (1, 60))
+    )
     return f"({days} || ' days ' || {clock} || replace('.' || {digits(1, 10**6, 6)}, '.000000', ''))"
 
 

@@ -148,7 +148,9 @@ def test_files_without_inodes_are_told_apart_by_their_paths(write, monkeypatch):
 def test_a_file_that_changes_while_it_is_checked_gives_no_verdict(write):
     write("t.csv", "label,score\n400 × 1,0.1\n")
     spec = {
-        "data": {"t": {"path": "t.csv", "correlated_by": "none", "actual": "label", "predicted": "score > 0.5"}},
+        "data": {
+            "t": {"path": "t.csv", "correlated_by": "none", "actual": "label", "predicted": "score > 0.5"}
+        },
         "requirements": [{"id": "R", "criterion": "miss_rate <= 1%"}],
     }
     hooks = Hooks(lambda _: None, None, lambda: write("t.csv", "label,score\n401 × 1,0.9\n"))

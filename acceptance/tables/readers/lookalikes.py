@@ -54,7 +54,8 @@ class Likeness:
         }
         if any(kinds.get(n, " ")[:1] not in ("", " ") for n in self._needed if self._is_numeric(n)):
             return False
-        return bool(fitting) and 2 * len(fitting) >= len(kinds) + clearly
+        has_odd_number = any(self._is_numeric(n) for n in kinds.keys() - fitting)
+        return bool(fitting) and 2 * len(fitting) >= len(kinds) + (clearly or has_odd_number)
 
     def _is_numeric(self, n: int) -> bool:
         return bool(self._kinds[n]) and all(kind[0] == " " for kind in self._kinds[n])
@@ -73,7 +74,9 @@ class Likeness:
             is_whole = n > adjoining and len(cells) >= named and not filled.isdisjoint(self._needed)
             if is_headed or n > adjoining:  # here, that an id or a note is a new one says nothing
                 cells = {c: cell for c, cell in cells.items() if c not in self._free_text} or cells
-            if (is_headed or is_whole or len(filled) >= least) and self.is_row(cells, clearly=not is_headed, usual=usual):
+            if (is_headed or is_whole or len(filled) >= least) and self.is_row(
+                cells, clearly=not is_headed, usual=usual
+            ):
                 results.append(n)
         return results
 
@@ -94,7 +97,9 @@ class Likeness:
         columns = {n: names.index(name) for n, name in enumerate(self._names) if name and name in names}
         for n in (n for n in self._needed if n not in columns):
             name, free = self._names[n], [each for m, each in enumerate(names) if m not in columns.values()]
-            near = get_close_matches(name, free, cutoff=0.8) or [each for each in free if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", each)]
+            near = get_close_matches(name, free, cutoff=0.8) or [
+                each for each in free if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", each)
+            ]
             if near or (columns and len(free) == 1):
                 columns[n] = names.index((near or free)[0])
         return columns if columns and all(n in columns for n in self._needed) else None
