@@ -11,6 +11,7 @@ from acceptance.counting.evidence import read_evidence
 from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign, refuse_unplannable
+from acceptance.spec.groups import lineage
 from acceptance.spec.loaded import Spec
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.spec.slices import undeclared_conditions
@@ -23,15 +24,21 @@ def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> Camp
     requirements = spec.chosen(only)
     refuse_unplannable(spec, requirements)
     used = dict.fromkeys(
-        name for requirement in requirements for side in requirement.sides for name in _names(side)
+        name
+        for requirement in requirements
+        for side in requirement.sides
+        for name in _names(side, requirement)
     )
     missing = {name: _missing(spec, name) for name in used if name not in run.data}
     # Of a list of paths, some may be there already.
     begun = {name: files for name, paths in missing.items() if paths and (files := _present(spec, name))}
+    for name in used:  # results cannot be counted until the tables that they are joined to are there too
+        joined = [path for join in spec.file.data[name].join for path in join.path or ()]
+        if lacking := [path for path in joined if not _files(spec, path)]:
+            missing[name] = [*(missing.get(name) or ()), *lacking]
+            begun.pop(name, None)
     absent = {name for name, paths in missing.items() if paths is not None and name not in begun}
-    _refuse_bare_columns(
-        spec, [requirement for requirement in requirements if requirement.side.name in absent]
-    )
+    _refuse_bare_columns(spec, [r for r in requirements if lineage(r.side.name, r.data_sets)[-1] in absent])
     pilots = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
     notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
     plan = plan_campaign(spec, pilots, power)
@@ -48,13 +55,17 @@ def _refuse_bare_columns(spec: Spec, requirements: list[ResolvedRequirement]) ->
     spec.document.raise_problems()
 
 
-def _names(side: Side) -> list[str]:
-    return [side.name, side.exposure_name] if side.exposure_name else [side.name]
+def _names(side: Side, requirement: ResolvedRequirement) -> list[str]:
+    """The data sets that it reads, with those that they are derived from."""
+    counted = filter(None, (side.name, side.exposure_name))
+    return [name for each in counted for name in lineage(each, requirement.data_sets)]
 
 
 def _missing(spec: Spec, name: str) -> list[str] | None:
     """The paths that hold nothing yet: an empty list if it names none, and None if all is there."""
     data = spec.file.data[name]
+    if data.origin:
+        return None
     if data.boxes:
         from acceptance.tables.boxes.files import find as find_boxes
 
@@ -103,7 +114,7 @@ def _readable(requirement: ResolvedRequirement, absent: set[str]) -> ResolvedReq
 
     If only its baseline has, that is compared with itself, unpaired.
     """
-    ours, *theirs = (absent.isdisjoint(_names(side)) for side in requirement.sides)
+    ours, *theirs = (absent.isdisjoint(_names(side, requirement)) for side in requirement.sides)
     if ours and all(theirs):
         return requirement
     baseline = requirement.baseline

@@ -4,9 +4,9 @@ import codecs
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
@@ -17,6 +17,7 @@ from acceptance.spec.fields import (
     Accepted,
     Amount,
     Formula,
+    GroupExpression,
     Model,
     Name,
     Names,
@@ -26,6 +27,7 @@ from acceptance.spec.fields import (
     Whole,
     Word,
     Words,
+    listed,
 )
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.words import fold
@@ -82,6 +84,37 @@ class Read(Model):
     """The workbook's sheet, or several."""
 
 
+class Join(Model):
+    """A table whose columns are added. Each row must meet exactly one of its rows."""
+
+    path: NotEmpty[Words] | None = None
+    """A file, folder or glob, or a list of them, relative to the requirement file."""
+    table: Word | None = None
+    """A table in Spark's catalog, in place of `path`."""
+    on: NotEmpty[Names]
+    """The column that both tables have, a list of them, or row_number to pair the rows by position."""
+    prefix: Name | None = Field(None, alias="as")
+    """A name to put before the table's columns, as in truth.label."""
+    read: Read = Read()
+    """How to read the table, where the file itself leaves that open."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _restore_on(cls, keys: Any) -> Any:
+        """Most YAML libraries read the key `on` as true, and a file may have passed through one."""
+        if isinstance(keys, dict) and "on" not in keys:
+            return {"on" if key == "true" else key: value for key, value in keys.items()}
+        return keys
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.path) == bool(self.table):
+            raise InputError("give either 'path' or 'table', as in  {path: scenarios.csv, on: scenario}")
+        if len(set(map(fold, self.on))) < len(self.on):
+            raise InputError("'on' names a column twice. Remove one.")
+        return self
+
+
 class Counts(Model):
     """The cells of a confusion matrix, for a table that is already counted."""
 
@@ -115,8 +148,16 @@ class DataSet(Model):
     """A table in Spark's catalog, such as fleet.frames, in place of `path`."""
     boxes: Boxes | None = None
     """Boxes to match, in place of `path` and `actual`."""
+    origin: Name | None = Field(None, alias="from")
+    """The data set whose rows are grouped to make this one, in place of `path`."""
+    group_by: NotEmpty[Names] | None = None
+    """With `from`, the columns whose values make one row."""
+    columns: dict[Name, GroupExpression] = {}
+    """With `from`, what to compute for each group, such as {found: sum(detected) / count()}."""
     read: Read = Read()
     """How to read the table, where the file itself leaves that open."""
+    join: Annotated[tuple[Join, ...], BeforeValidator(listed, json_schema_input_type=Join | list[Join])] = ()
+    """Tables whose columns are added, such as [{path: scenarios.csv, on: scenario}]."""
     correlated_by: Annotated[NotEmpty[Names], AfterValidator(_cluster_columns)] | None = None
     """The column whose rows fail together, `row` if each row is a cluster, or `none` if all trials are
     independent.
@@ -169,14 +210,33 @@ class DataSet(Model):
             raise InputError("'table' stands in place of 'path' and 'boxes'. Keep one of them.")
         if self.exposure and self.exposure_from:
             raise InputError("give 'exposure' or 'exposure_from', not both.")
+        self._check_derivation()
         for name in self.metrics:
             if fold(name) in BUILT_IN:
                 raise InputError(f"'{name}' is a built-in metric. Give yours another name.")
-        for key in ("metrics", "conditions", "exposure", "fill", "replace"):
+        for key in ("metrics", "conditions", "exposure", "fill", "replace", "columns"):
             for name, count in Counter(map(fold, getattr(self, key))).items():
                 if count > 1:
                     raise InputError(f"'{name}' is under '{key}' twice. Letter case does not count.")
         return self
+
+    def _check_derivation(self) -> None:
+        if not self.origin:
+            if self.group_by or self.columns:
+                raise InputError(
+                    "'group_by' and 'columns' go on a second data set, which names this one, as in  "
+                    "images: {from: objects, group_by: image}"
+                )
+        elif self.path or self.table or self.boxes or "read" in self.model_fields_set:
+            raise InputError(
+                f"'from' stands in place of 'path', 'table', 'boxes' and 'read'. They go on '{self.origin}'."
+            )
+        elif not self.group_by:
+            raise InputError("'from' needs 'group_by': the columns whose values make one row.")
+        for name in (name for name in self.columns if fold(name) in map(fold, self.group_by or ())):
+            raise InputError(
+                f"'{name}' is under both 'group_by' and 'columns'. Give the new column another name."
+            )
 
     @property
     def cluster_columns(self) -> tuple[str, ...]:

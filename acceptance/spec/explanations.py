@@ -8,13 +8,14 @@ from pydantic_core import ErrorDetails
 
 from acceptance.spec.boxes import Boxes
 from acceptance.spec.conditions import Condition
-from acceptance.spec.data_sets import Counts, DataSet, Metric, Read
+from acceptance.spec.data_sets import Counts, DataSet, Join, Metric, Read
 from acceptance.spec.fields import Model
 from acceptance.spec.requirements import Requirement, RequirementFile, Waiver
 from acceptance.words import listing, shorten
 
 _UNDER: dict[str | int, type[Model]] = {
     "read": Read,
+    "join": Join,
     "counts": Counts,
     "boxes": Boxes,
     "conditions": Condition,
@@ -34,6 +35,8 @@ _EXAMPLES: dict[str | int, str] = {
     "id": "id: R1",
     "criterion": "criterion: miss_rate <= 1%",
     "read": "read: {delimiter: semicolon}",
+    "join": "join: [{path: scenarios.csv, on: scenario}]",
+    "columns": 'columns: {found: "sum(detected) / count()"}',
     "counts": "counts: {tp: TP, fn: FN, fp: FP}",
     "boxes": "boxes: {format: coco, truth: truth.json, detections: found.json}",
     "metrics": "metrics: {phantom_brakes: {events: n_phantom}}",
@@ -107,7 +110,7 @@ def keys_of(model: type[Model]) -> list[str]:
 
 def _for_key(key: str, model: type[Model]) -> str:
     homes = [place for other, place in _HOMES.items() if key in keys_of(other)]
-    if homes and model is not Read:
+    if homes and model not in (Read, Join):
         return f"It belongs {homes[0]}. Move it there, or check the indentation."
     if nearest := difflib.get_close_matches(key.lower()[:200], keys_of(model), n=1):
         return f"Did you mean '{nearest[0]}'?"

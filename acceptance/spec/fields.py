@@ -16,7 +16,7 @@ from pydantic import (
 from acceptance.doubts import DoubtId
 from acceptance.errors import InputError
 from acceptance.spec import limits
-from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.parsing import parse_expression, parse_group_expression
 from acceptance.spec.expressions.tree import kind
 from acceptance.spec.units import (
     Quantity,
@@ -71,6 +71,11 @@ def _expression(text: str) -> str:
     return text
 
 
+def _group_expression(text: str) -> str:
+    parse_group_expression(text)
+    return text
+
+
 def _not_text(text: str) -> str:
     if kind(parse_expression(text)) == "text":
         raise InputError(f"{shorten(text)} is text. A column's name goes in `backticks`, not in quotes.")
@@ -108,6 +113,7 @@ Name = Annotated[str, BeforeValidator(_name), WithJsonSchema(_SCALAR)]
 Words = Annotated[tuple[Word, ...], BeforeValidator(listed), _one_or_many(_SCALAR)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(listed), _one_or_many(_SCALAR)]
 Expression = Annotated[str, BeforeValidator(_filled), AfterValidator(_expression), WithJsonSchema(_SCALAR)]
+GroupExpression = Annotated[Word, AfterValidator(_group_expression)]
 Formula = Annotated[Expression, AfterValidator(_not_text)]  # gives a number or a truth value
 Number = Annotated[float, BeforeValidator(lambda value: parse_number(_filled(value))), _NUMERIC]
 Whole = Annotated[int, BeforeValidator(_whole), _NUMERIC]

@@ -8,7 +8,7 @@ import numpy as np
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.parsing import parse_expression
-from acceptance.spec.expressions.tree import Call, Column, Constant, Node, call, columns
+from acceptance.spec.expressions.tree import Call, Column, Constant, Node, call, columns, conjuncts
 
 # What a requirement limits. A stricter threshold only adds misses and only removes false alarms, while a
 # metric that depends on both can rise and fall.
@@ -42,7 +42,7 @@ def score_of(data: DataSet) -> Score | None:
 
 def adjustable_score(data: DataSet) -> Score | None:
     """Likewise, but `and` may add other tests, if none of them is a threshold or reads the score."""
-    tests = _conjuncts(parse_expression(data.predicted)) if data.predicted else []
+    tests = conjuncts(parse_expression(data.predicted)) if data.predicted else []
     found = [score for score in map(_comparison, tests) if score]
     rest = [test for test in tests if not _comparison(test)]
     if len(found) != 1 or set(columns(found[0].value)) & set(columns(*rest)):
@@ -55,12 +55,6 @@ def _comparison(node: Node) -> Score | None:
         case Call(op="<" | "<=" | ">" | ">=" as op, args=(value, Constant(value=threshold, kind="number"))):
             return Score(value, op, float(threshold))
     return None
-
-
-def _conjuncts(node: Node) -> list[Node]:
-    if isinstance(node, Call) and node.op == "and":
-        return [test for arg in node.args for test in _conjuncts(arg)]
-    return [node]
 
 
 def role_of(criterion: Criterion) -> Role:

@@ -10,6 +10,7 @@ from acceptance.spec import explanations
 from acceptance.spec.data_sets import DataSet, Read
 from acceptance.spec.document import Document, Where, from_mapping
 from acceptance.spec.fields import Model
+from acceptance.spec.groups import origin_problems
 from acceptance.spec.requirements import FORMAT, Requirement, RequirementFile
 from acceptance.words import fold, shorten
 
@@ -88,6 +89,8 @@ def validated_parts(
     if isinstance(data, dict) and any(isinstance(raw, dict) for raw in data.values()):
         data_sets = {name: validated(DataSet, raw, ("data", name), document) for name, raw in data.items()}
         stand_ins["data"] = {name: found or DataSet() for name, found in data_sets.items()}
+        for name, message in origin_problems(data_sets):
+            document.report(("data", name, "from"), f"data set '{shorten(name)}': from: {message}")
     elif isinstance(data, dict) and data:
         document.report(("data",), "give the data set a name, as in  data: {objects: {path: objects.csv}}")
         stand_ins["data"] = {"?": DataSet()}

@@ -185,7 +185,7 @@ def test_of_all_the_engines_functions_only_the_whitelist_can_be_called():
             with suppress(InputError):
                 parse_expression(f"{name}({arguments})")
                 called.add(name)
-    assert called - {"coalesce"} == {"abs", "sqrt", "least", "greatest"}
+    assert called - {"coalesce"} == {"abs", "sqrt", "least", "greatest", "length"}
 
 
 WORDS = "a `b` 1 'x' ( ) [ ] , . + - * / < = ! and or not in is null between abs coalesce select from t.a f("

@@ -16,12 +16,16 @@ from acceptance.spec import limits
 from acceptance.spec.expressions.moments import parse_moment
 from acceptance.spec.expressions.slips import as_typed, check_logic
 from acceptance.spec.expressions.tree import (
+    AGGREGATES,
     FUNCTIONS,
     LOGIC,
+    SEARCHES,
     Call,
     Column,
     Constant,
     Node,
+    aggregates,
+    alternatives,
     call,
     columns,
     kind,
@@ -76,6 +80,18 @@ def _parsed(tokens: list[Token], source: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def parse_expression(text: str) -> Node:
+    """An expression on one row."""
+    node = parse_group_expression(text)
+    for aggregate in aggregates(node):
+        raise InputError(
+            f"in '{shorten(text)}': {aggregate.op} works on a group of rows, so it belongs under 'columns' "
+            f"of a data set with 'group_by'. On one row, the functions are {', '.join(FUNCTIONS)}."
+        )
+    return node
+
+
+def parse_group_expression(text: str) -> Node:
+    """An expression that may also hold aggregates."""
     if len(text) > limits.EXPRESSION_LENGTH:
         raise InputError(
             f"the expression is longer than {limits.EXPRESSION_LENGTH:,} characters. Shorten it."
@@ -171,7 +187,9 @@ def _branch(parsed: Any, depth: int) -> Node:
         test = call("is null", *each(parsed.this))
         return call("not", test) if "negate" in extras else test
     if shape is exp.Anonymous and extras <= {"expressions"}:
-        return _function(parsed.name.removeprefix(_PREFIX).lower(), each(*parsed.expressions))
+        name = parsed.name.removeprefix(_PREFIX).lower()
+        is_count_of_rows = name == "count" and [type(arg) for arg in parsed.expressions] == [exp.Star]
+        return _function(name, [] if is_count_of_rows else each(*parsed.expressions))
     raise InputError(_ALLOWED)
 
 
@@ -199,21 +217,56 @@ def _operation(op: str, *args: Node) -> Node:
 
 
 def _function(name: str, args: list[Node]) -> Node:
+    if name in AGGREGATES:
+        return _aggregate(name, args)
     if name not in FUNCTIONS:
-        raise InputError(f"there is no function '{shorten(name)}'. The functions are {', '.join(FUNCTIONS)}.")
+        raise InputError(
+            f"there is no function '{shorten(name)}'. The functions are {', '.join(FUNCTIONS)} and, "
+            f"over a group, {', '.join(AGGREGATES)}."
+        )
+    if name in SEARCHES:
+        return _search(name, args)
+    if name == "length":
+        if len(args) != 1 or not isinstance(args[0], Column):
+            raise InputError("length takes one column, which holds text or lists.")
+        return call(name, *args)
+    if name == "if" and (len(args) != 3 or kind(args[0]) == "text"):
+        raise InputError("if takes a test and two values, as in if(seen, distance, 0).")
     single = name in ("abs", "sqrt")
     if not args or single != (len(args) == 1):
         raise InputError(f"{name} takes {'one value' if single else 'two values or more'}.")
-    if name != "coalesce":
+    choice = call(name, *args)
+    if not alternatives(choice):
         return _operation(name, *args)
-    kinds = {kind(arg) for arg in args} - {"cell"}
+    kinds = set(map(kind, alternatives(choice))) - {"cell"}
     if "text" in kinds and len(kinds) > 1:
-        raise InputError("coalesce cannot mix text with numbers or truth values.")
-    return call(name, *args)
+        raise InputError(f"{name} cannot mix text with numbers or truth values.")
+    return choice
+
+
+def _search(name: str, args: list[Node]) -> Node:
+    match args:
+        case [Column() | Call() as subject, Constant(value=str(text))] if kind(subject) in ("cell", "text"):
+            if not text.strip():
+                raise InputError(f"{name} would be true of every cell. Give it the text to look for.")
+            return call(name, *args)
+    raise InputError(f"{name} takes a column and then text in quotes, as in {name}(output, 'FAIL').")
+
+
+def _aggregate(name: str, args: list[Node]) -> Node:
+    if len(args) != 1 and (name != "count" or args):
+        of_a_row = {
+            "min": " For the smaller of two, write least.",
+            "max": " For the larger of two, write greatest.",
+        }
+        raise InputError(f"{name} takes one value, from each row of a group.{of_a_row.get(name, '')}")
+    if aggregates(*args):
+        raise InputError("one aggregate cannot hold another. Derive a second data set from this one.")
+    return _operation(name, *args)
 
 
 def _comparison(op: str, left: Node, right: Node) -> Node:
-    if not columns(left, right):
+    if not (columns(left, right) or aggregates(left, right)):
         raise InputError(
             "a comparison of two constants reads no column. A column's name goes in `backticks`."
         )

@@ -10,7 +10,11 @@ ValueType = Literal["truth", "number", "text", "cell"]  # a cell is read as what
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 LOGIC = ("and", "or", "not")
-FUNCTIONS = ("abs", "sqrt", "least", "greatest", "coalesce")
+SEARCHES = ("contains", "starts_with")
+FUNCTIONS = ("abs", "sqrt", "least", "greatest", "coalesce", "if", *SEARCHES, "length")
+AGGREGATES = ("count", "sum", "min", "max", "mean", "any", "all")  # over the rows of a group
+_TESTS = (*COMPARISONS, *LOGIC, *SEARCHES, "is null", "is absent", "any", "all")
+_WIDEST_FIRST: tuple[ValueType, ...] = ("text", "number", "truth")
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,17 @@ def kind(node: Node) -> ValueType:
         return "cell"
     if isinstance(node, Constant):
         return node.kind
-    if node.op == "coalesce":
-        return next((found for found in map(kind, node.args) if found != "cell"), "cell")
-    return "truth" if node.op in (*COMPARISONS, *LOGIC, "is null", "is absent") else "number"
+    if choices := alternatives(node):
+        kinds = set(map(kind, choices))
+        return next((each for each in _WIDEST_FIRST if each in kinds), "cell")
+    return "truth" if node.op in _TESTS else "number"
+
+
+def alternatives(node: Node) -> tuple[Node, ...]:
+    """The values among which a `coalesce` or an `if` chooses. Nothing for any other node."""
+    if not isinstance(node, Call):
+        return ()
+    return node.args if node.op == "coalesce" else node.args[1:] if node.op == "if" else ()
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -66,6 +78,19 @@ def walk(node: Node) -> Iterator[Node]:
 def columns(*nodes: Node) -> list[Column]:
     """The columns that the expressions read, once each."""
     return list(dict.fromkeys(part for node in nodes for part in walk(node) if isinstance(part, Column)))
+
+
+def conjuncts(node: Node) -> list[Node]:
+    """The tests that `and` joins, or else the expression itself."""
+    if isinstance(node, Call) and node.op == "and":
+        return [test for arg in node.args for test in conjuncts(arg)]
+    return [node]
+
+
+def aggregates(*nodes: Node) -> list[Call]:
+    """The calls of count, sum and the like in the expressions, once each."""
+    parts = (part for node in nodes for part in walk(node))
+    return list(dict.fromkeys(part for part in parts if isinstance(part, Call) and part.op in AGGREGATES))
 
 
 def substitute(node: Node, by: dict[Column, Node]) -> Node:
