@@ -78,7 +78,7 @@ def match(source: Requirements | None = None, data_set: str | None = None, **key
         return MatchedBoxes(evidence.match(boxes, Path()), tuple(evidence.box_files(boxes, Path())))
     data, folder, read = _from_file(source, data_set)
     assert data.boxes is not None
-    table = evidence.match(data.boxes, folder).judged_by(data.predicted)
+    table = evidence.match(data.boxes, folder, data.read).judged_by(data.predicted)
     return MatchedBoxes(table, (*read, *evidence.box_files(data.boxes, folder)))
 
 

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -15,12 +14,13 @@ from acceptance.tables.files import File, find, given_paths, is_address, pattern
 from acceptance.tables.hashes import Hasher
 from acceptance.tables.parts import Piece, Wanted
 from acceptance.tables.passed_over import passed_over
-from acceptance.tables.readers import delimited, frames, json_lines, typed, workbooks
+from acceptance.tables.pieces import pieces_of
+from acceptance.tables.pieces import wanted_of as wanted_of
+from acceptance.tables.readers import frames
 from acceptance.tables.run import Run
 
 if TYPE_CHECKING:
     from acceptance.tables.boxes import Matched
-    from acceptance.tables.engines.duck import DuckDB
 
 
 class Source:
@@ -69,7 +69,7 @@ class Source:
             )
         files = [File(path) for path in box_files(self.data.boxes, data_set.folder)]
         self._hasher.start(files)  # before they are read, so that any change from here on is noticed
-        self.matched = match(self.data.boxes, data_set.folder).judged_by(self.data.predicted)
+        self.matched = match(self.data.boxes, data_set.folder, self.data.read).judged_by(self.data.predicted)
         self.frame = pd.DataFrame(self.matched.columns, copy=False)
         self._absolute = os.path.isabs(self.data.boxes.truth)
         return files
@@ -78,27 +78,13 @@ class Source:
         if self.frame is not None:
             name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
             return [frames.frame(name, self.frame, wanted, self.engine)]
-        parquet = [(file, wanted_of(file, wanted)) for file in self.files if file.format == "parquet"]
-        described = iter(typed.parquet(parquet, self.engine) if parquet else ())
-        found = []
-        for file in self.files:
-            is_parquet = file.format == "parquet"
-            own = [next(described)] if is_parquet else self._read(file, wanted_of(file, wanted), careful)
-            self._origins |= {piece.name: file for piece in own}
-            found += [replace(piece, folders=file.folders) for piece in own]
+        read = list(pieces_of(self.files, wanted, self.engine, careful=careful))
+        self._origins |= {piece.name: file for file, piece in read}
+        found = [piece for _, piece in read]
         if not wanted.whole_rows:
             unread = passed_over(*self._patterns, self.files, wanted)
             self._doubts_of_readers = [*unread, *(doubt for piece in found for doubt in piece.doubts)]
         return found
-
-    def _read(self, file: File, wanted: Wanted, careful: bool) -> list[Piece]:
-        if file.format == "workbook":
-            return workbooks.with_care(file, wanted)
-        if careful:
-            return (json_lines.with_care if file.format == "json" else delimited.with_care)(file, wanted)
-        if file.format == "json":
-            return json_lines.in_place(file, wanted, cast("DuckDB", self.engine))
-        return delimited.in_place(file, wanted)
 
     @property
     def doubts(self) -> Sequence[Doubt]:
@@ -133,10 +119,3 @@ class Source:
     def records(self) -> list[FileRecord]:
         digests = ((file, self._hasher.of(file)) for file in self.files)
         return [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
-
-
-def wanted_of(file: File, wanted: Wanted) -> Wanted:
-    """A column that a folder's name gives need not be in the file."""
-    given = [column for column in wanted.required if column.key in dict(file.folders)]
-    required = tuple(column for column in wanted.required if column not in given)
-    return replace(wanted, required=required, optional=(*wanted.optional, *given))

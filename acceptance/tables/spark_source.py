@@ -12,9 +12,10 @@ from acceptance.tables.engines.spark.engine import Spark
 from acceptance.tables.engines.spark.failures import explained
 from acceptance.tables.files import File, folders_of, is_address, patterns
 from acceptance.tables.parts import Layout, Piece, Wanted
+from acceptance.tables.pieces import wanted_of
 from acceptance.tables.readers import frames, typed
 from acceptance.tables.run import Run, is_spark_frame
-from acceptance.tables.source import Source, wanted_of
+from acceptance.tables.source import Source
 from acceptance.words import counted
 
 _PASSWORD = re.compile(r"^[^/]*//[^/@:]*:[^/@]*@")

@@ -41,6 +41,13 @@ def match_files(folder, format, files, truth="gt", detections="det", **keys):
     return match(Boxes(format=format, truth=truth, detections=detections, **keys), folder)
 
 
+def matches_of(matched):
+    """Every row's outcome, in an order that does not depend on the files."""
+    return sorted(
+        zip(*(map(str, matched.columns[k]) for k in ("kind", "image", "class", "score", "iou")), strict=True)
+    )
+
+
 def doubts(matched):
     return {doubt.id: doubt.message for doubt in matched.doubts}
 

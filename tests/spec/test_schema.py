@@ -57,7 +57,9 @@ def test_the_schema_marks_mistakes(schema, changes):
 
 
 def test_every_key_is_explained_in_the_editor_and_in_the_reference(schema):
-    reference = (ROOT / "docs" / "requirement-file.md").read_text(encoding="utf-8")
+    reference = "".join(
+        (ROOT / "docs" / page).read_text("utf-8") for page in ("requirement-file.md", "boxes.md")
+    )
     keys = [
         pair for model in (schema, *schema["definitions"].values()) for pair in model["properties"].items()
     ]

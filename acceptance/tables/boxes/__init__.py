@@ -10,26 +10,30 @@ import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
-from acceptance.tables.boxes import coco, kitti, mot
+from acceptance.spec.data_sets import Read
+from acceptance.tables.boxes import coco, kitti, mot, tabular, yolo
 from acceptance.tables.boxes.attributes import with_attributes
 from acceptance.tables.boxes.classes import settle_classes
 from acceptance.tables.boxes.doubts import doubts_of
 from acceptance.tables.boxes.files import box_files, refuse_shared_files
+from acceptance.tables.boxes.foreign import refuse_foreign
 from acceptance.tables.boxes.matching import assign
 from acceptance.tables.boxes.mixups import refuse_swapped_classes
 from acceptance.tables.boxes.notes import describe
+from acceptance.tables.boxes.scene import Scene
 from acceptance.tables.boxes.table import Matched, tabulate
 
 __all__ = ["Matched", "box_files", "match"]
 
-_READERS = {"coco": coco.read, "kitti": kitti.read, "mot": mot.read}
+_READERS = {"coco": coco.read, "kitti": kitti.read, "mot": mot.read, "yolo": yolo.read}
+_AS_USUAL = Read()
 
 
 @np.errstate(over="ignore", invalid="ignore")  # an absurdly large box just matches nothing
-def match(boxes: Boxes, folder: Path) -> Matched:
+def match(boxes: Boxes, folder: Path, read: Read = _AS_USUAL) -> Matched:
     """Match once, for every threshold: a detection's fate depends only on those that outscore it."""
     refuse_shared_files(boxes, folder)
-    scene = _READERS[boxes.format](boxes, folder)
+    scene = _scene(boxes, folder, read)
     if not scene.image_count:
         raise InputError(f"{folder / boxes.truth}: this lists no image. Is it the right file?")
     if boxes.attributes:
@@ -40,3 +44,13 @@ def match(boxes: Boxes, folder: Path) -> Matched:
     return tabulate(
         scene, matches, describe(scene, classes, matches, boxes), doubts_of(scene, classes, matches, boxes)
     )
+
+
+def _scene(boxes: Boxes, folder: Path, read: Read) -> Scene:
+    try:
+        if boxes.format == "table":
+            return tabular.read(boxes, folder, read)
+        return _READERS[boxes.format](boxes, folder)
+    except InputError:
+        refuse_foreign(boxes, folder)
+        raise

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from acceptance.errors import InputError
-from acceptance.spec.boxes import Boxes
+from acceptance.spec.boxes import OTHERS, Boxes
 from acceptance.tables.boxes.coverage import ask_for_meanings
-from acceptance.tables.boxes.scene import Indices, Mask, Scene
+from acceptance.tables.boxes.scene import Floats, Indices, Mask, Role, Scene
 from acceptance.words import fold, listing, shorten, suggestion
 
 NO_CLASS = -1
@@ -23,6 +23,7 @@ class Classes:
     judged: list[int]
     excuses: list[tuple[int, int]]  # a judged class, and another whose boxes absorb its detections
     assumed: dict[int, int]  # the class of each detection label that is a number nobody explained
+    limit: Floats  # for each class, its `iou` or its `within`
 
     def is_judged(self, classes: Indices) -> Mask:
         return np.isin(classes, self.judged)
@@ -56,7 +57,37 @@ def settle_classes(scene: Scene, boxes: Boxes) -> Classes:
         for label, name in boxes.detection_classes.items()
     }
     claims, assumed = _claims(scene, boxes, known, stated)
-    return Classes(merged[scene.truth.label], claims[scene.detections.label], judged, excuses, assumed)
+    key, given = ("within", boxes.within) if boxes.within else ("iou", boxes.iou)
+    limit = np.full(len(labels), next((v for name, v in given.items() if fold(name) == OTHERS), np.nan))
+    for name in (name for name in given if fold(name) != OTHERS):
+        limit[named([name], key)] = given[name]
+    classes = Classes(
+        merged[scene.truth.label], claims[scene.detections.label], judged, excuses, assumed, limit
+    )
+    _refuse_what_cannot_match(scene, classes, boxes, key)
+    return classes
+
+
+def _refuse_what_cannot_match(scene: Scene, classes: Classes, boxes: Boxes, key: str) -> None:
+    objects = (scene.role == Role.OBJECT) & classes.is_judged(classes.truth)
+    detections = classes.is_judged(classes.detections)
+    unlimited = np.flatnonzero(np.isnan(classes.limit))
+    if len(unlimited):
+        present = np.union1d(classes.truth[objects], classes.detections[detections])
+        if names := [scene.truth.labels[n] for n in np.intersect1d(unlimited, present)]:
+            raise InputError(
+                f"{boxes.truth}: '{key}' has no value for {listing(names)}. Give each its own, or one for "
+                f"all of them under '{OTHERS}'."
+            )
+    if boxes.within and scene.locations:
+        sides = ((boxes.truth, scene.truth, objects), (boxes.detections, scene.detections, detections))
+        for (path, side, judged), location in zip(sides, scene.locations, strict=True):
+            if (nowhere := judged & np.isnan(location[:, 0])).any():
+                image = shorten(scene.images["image"][side.image[nowhere.argmax()]])
+                raise InputError(
+                    f"{path}: {nowhere.sum():,} of its boxes have no 3D position, the first in the image "
+                    f"{image}. 'within' needs one for each. Export them, or match by 'iou'."
+                )
 
 
 def _claims(
@@ -64,7 +95,7 @@ def _claims(
 ) -> tuple[Indices, dict[int, int]]:
     """Once one number has to be explained the numberings differ, and no other number is taken on trust."""
     labels = scene.detections.labels
-    numbers = {} if stated.keys() - {"others"} else scene.class_numbers
+    numbers = {} if stated.keys() - {OTHERS} else scene.class_numbers
     claims = np.full(len(labels), NO_CLASS)
     assumed, unknown = {}, []
     for n in np.flatnonzero(np.bincount(scene.detections.label)).tolist():
@@ -75,8 +106,8 @@ def _claims(
             claims[n] = assumed[n] = known[fold(numbers[labels[n]])]
         elif label in known and not (label.isdigit() and scene.class_numbers):
             claims[n] = known[label]
-        elif "others" in stated:
-            claims[n] = stated["others"]
+        elif OTHERS in stated:
+            claims[n] = stated[OTHERS]
         else:
             unknown.append(labels[n])
     if unknown:
@@ -85,5 +116,7 @@ def _claims(
         raise InputError(
             f"{boxes.detections}: detections have the class {listing(unknown)}, which is not among "
             f"{listing(there)}. {ask_for_meanings(scene, boxes)}"
+            + " To judge a class that the truth lacks, list it under 'names'."
+            * (boxes.format == "table")
         )
     return claims, assumed

@@ -1,7 +1,6 @@
 """Reads COCO JSON: a truth file, and detections as a list of results or as a whole COCO file."""
 
 import gc
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes.mixups import with_better_images
-from acceptance.tables.boxes.names import SPELLINGS, alike, look_up, missing
+from acceptance.tables.boxes.names import SPELLINGS, alike, look_up, missing, without_zeros
 from acceptance.tables.boxes.records import Records, identifier, read_json
 from acceptance.tables.boxes.scene import BoxList, Columns, Indices, Role, Scene, encode, texts
 from acceptance.words import listing, shorten
@@ -93,7 +92,7 @@ def _by_file_number(results: Records, names: list[str] | None) -> Indices | None
     """
     if not names or not isinstance(_first_id(results), int) or _names(results, ["file_name"]):
         return None
-    numbers = [re.sub(r"^0+(?=[0-9])", "", SPELLINGS[-1](name)) for name in names]
+    numbers = [without_zeros(SPELLINGS[-1](name)) for name in names]
     codes, wanted = results.ids("image_id")
     positions = look_up(wanted, numbers, [str])
     return None if positions is None else np.array(positions, dtype=np.int64)[codes]

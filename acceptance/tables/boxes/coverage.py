@@ -3,7 +3,7 @@
 import numpy as np
 
 from acceptance.spec.boxes import Boxes
-from acceptance.tables.boxes.overlap import Overlaps, overlaps
+from acceptance.tables.boxes.overlap import Overlaps, near_pairs, overlaps
 from acceptance.tables.boxes.scene import Floats, Indices, Role, Scene
 from acceptance.words import listing, shorten
 
@@ -24,21 +24,30 @@ def far_better(other: int, stated: int, objects: int) -> bool:
     return other >= max(LEAST_EVIDENCE, 2 * stated, objects / 2)
 
 
-def _covering(scene: Scene, rows: Indices, box: Floats, image: Indices, boxes: Boxes) -> Overlaps:
-    """Pairs of a detection and one of these true boxes. A strict `iou` has no bearing on a mix-up."""
-    region = np.zeros(len(rows), dtype=bool)
-    return overlaps(box, image, scene.truth.box[rows], scene.truth.image[rows], region, min(boxes.iou, 0.5))
+def shapes(scene: Scene, boxes: Boxes) -> Floats:
+    """What the detections are matched by: their locations or their boxes."""
+    return scene.locations[1] if boxes.within and scene.locations else scene.detections.box
 
 
-def covered(scene: Scene, rows: Indices, box: Floats, image: Indices, boxes: Boxes) -> int:
-    """How many of these true boxes have a detection on them, given the detections' boxes and images."""
-    return len(np.unique(_covering(scene, rows, box, image, boxes).truth))
+def _covering(scene: Scene, rows: Indices, shape: Floats, image: Indices, boxes: Boxes) -> Overlaps:
+    """Pairs of a detection and one of these true boxes. A strict limit has no bearing on a mix-up."""
+    true_image = scene.truth.image[rows]
+    if boxes.within and scene.locations:
+        most = np.full(len(rows), max(boxes.within.values()))
+        return near_pairs(shape, image, scene.locations[0][rows], true_image, most)
+    least = np.full(len(rows), min(0.5, *boxes.iou.values()))
+    return overlaps(shape, image, scene.truth.box[rows], true_image, np.zeros(len(rows), dtype=bool), least)
+
+
+def covered(scene: Scene, rows: Indices, shape: Floats, image: Indices, boxes: Boxes) -> int:
+    """How many of these true boxes have a detection on them, given the detections' shapes and images."""
+    return len(np.unique(_covering(scene, rows, shape, image, boxes).truth))
 
 
 def covered_by_label(scene: Scene, boxes: Boxes) -> Indices:
     """For each label of the detections and each of the truth, how many sampled objects lie under it."""
     rows = sampled_objects(scene)
-    pairs = _covering(scene, rows, scene.detections.box, scene.detections.image, boxes)
+    pairs = _covering(scene, rows, shapes(scene, boxes), scene.detections.image, boxes)
     label, truth = np.unique(np.stack([scene.detections.label[pairs.detection], pairs.truth]), axis=1)
     counts = np.zeros((len(scene.detections.labels), len(scene.truth.labels)), dtype=np.int64)
     np.add.at(counts, (label, scene.truth.label[rows][truth]), 1)

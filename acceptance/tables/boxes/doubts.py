@@ -24,6 +24,7 @@ _AS_TESTED = (
 def doubts_of(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) -> tuple[Doubt, ...]:
     silence = _silence(scene, matches, boxes) or _silent_classes(scene, classes, matches, boxes)
     return (
+        *scene.doubts,
         *([Doubt("missing-results", f"{boxes.detections}: {silence}")] if silence else []),
         *_unlabelled_frames(scene, matches, boxes),
         *_constant_scores(scene, boxes),
@@ -44,7 +45,7 @@ def _runs(mask: Mask) -> Iterator[slice]:
 
 def _span(scene: Scene, images: Indices) -> str:
     first, last = (shorten(scene.images["image"][n]) for n in images[[0, -1]])
-    return f"{len(images):,} images in a row ({first} to {last})"
+    return f"{len(images):,} images from {first} to {last}"
 
 
 def _silence(scene: Scene, matches: Matches, boxes: Boxes) -> str | None:
@@ -53,10 +54,10 @@ def _silence(scene: Scene, matches: Matches, boxes: Boxes) -> str | None:
     silent = ~_has_any(scene, scene.detections.image)
     if silent.all():
         return f"there is no detection at all in the {counted(total, 'image')}. {_AS_TESTED}"
-    if boxes.format in ("kitti", "mot") and "sequence" in scene.images and silent.any():
+    if boxes.format != "coco" and "sequence" in scene.images and silent.any():
         sequence, names = encode(scene.images["sequence"].tolist())
-        empty = np.setdiff1d(sequence, sequence[~silent])
-        if len(empty):
+        empty = [n for n in np.setdiff1d(sequence, sequence[~silent]) if names[n] is not None]
+        if empty:
             return (
                 f"there is no detection in the sequence {listing(names[n] for n in empty)}, with "
                 f"{np.isin(sequence, empty).sum():,} of {total:,} images. {_AS_TESTED}"
@@ -64,7 +65,11 @@ def _silence(scene: Scene, matches: Matches, boxes: Boxes) -> str | None:
     if silent.sum() < _MANY:
         return None
     occupied = _has_any(scene, scene.truth.image[matches.objects])
-    for order in (np.arange(total), scene.order_by("image_id"), scene.order_by("image")):
+    as_listed = (
+        [] if boxes.format in ("yolo", "table") else [np.arange(total)]
+    )  # theirs has the labelled first
+    by_id = [scene.order_by("image_id")] if "image_id" in scene.images else []
+    for order in (*as_listed, *by_id, scene.order_by("image")):
         if run := _longest_doubtful_run(silent[order], occupied[order]):
             return f"there is no detection in {_span(scene, order[run])}, of {total:,} in all. {_AS_TESTED}"
     if (unseen := np.count_nonzero(silent & occupied)) >= max(_MANY, occupied.sum() / 2):
@@ -105,8 +110,8 @@ def _silent_classes(scene: Scene, classes: Classes, matches: Matches, boxes: Box
 
 
 def _unlabelled_frames(scene: Scene, matches: Matches, boxes: Boxes) -> list[Doubt]:
-    """KITTI and MOT have no line for an empty frame, so labels that break off look like an empty road."""
-    if boxes.format not in ("kitti", "mot") or "frame" not in scene.images or not matches.found.any():
+    """Only COCO lists an image without objects. Elsewhere, labels that break off look like an empty road."""
+    if boxes.format == "coco" or not matches.found.any():
         return []
     usual_score = np.median(scene.score[matches.detection[matches.found]])
     sure = _has_any(scene, scene.detections.image[scene.score >= usual_score])

@@ -7,12 +7,12 @@ import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
-from acceptance.tables.boxes.files import pair_files
+from acceptance.tables.boxes.files import Pairs, pair_files
 from acceptance.tables.boxes.lines import Lines
 from acceptance.tables.boxes.records import identifier
 from acceptance.tables.boxes.scene import BoxList, Columns, Floats, Indices, Role, Scene, encode, texts
 from acceptance.tables.boxes.sequences import Frames, Timeline, lay_out, stated_lengths, tracks
-from acceptance.words import fold
+from acceptance.words import fold, shorten
 
 _DONT_CARE = "DontCare"
 _CLASSES = ("Car", "Van", "Truck", "Pedestrian", "Person_sitting", "Person", "Cyclist", "Tram", "Misc")
@@ -36,9 +36,8 @@ class _Side:
     values: dict[str, Floats]
     words: list[str]
 
-    @property
-    def frames(self) -> Frames:
-        return Frames(self.lines, self.lines.whole(self.values["frame"], "frame"))
+    def frames(self, sequence: Indices) -> Frames:
+        return Frames(self.lines, self.lines.whole(self.values["frame"], "frame"), sequence)
 
     @property
     def label(self) -> Indices:
@@ -57,29 +56,32 @@ class _Side:
 
     @property
     def location(self) -> Floats:
-        """Tools that know only the 2D box write -1000, -1 or 0 throughout."""
+        """The camera's x and z, as y points down. Tools that know only the 2D box write -1000, -1 or 0."""
         absent = np.zeros(len(self.lines.texts))
         found = np.column_stack([self.values.get(key, absent) for key in "xyz"])
         unknown = (found == _NO_LOCATION).any(axis=1) | (found == 0).all(axis=1) | (found == -1).all(axis=1)
-        return np.where(unknown[:, None], np.nan, found)
+        return np.where(unknown[:, None], np.nan, found[:, [0, 2]])
 
 
 def read(boxes: Boxes, folder: Path) -> Scene:
     pairs = pair_files(boxes, folder)
     truth, detections = _sides(Lines.of(pairs.truth), Lines.of(pairs.detections))
+    _refuse_two_runs(detections)
+    of_detections = np.array(pairs.owner)[detections.lines.file]
     labels, label = _true_labels(truth)
     ignored = label == labels.index(_DONT_CARE)
     columns: Columns = {
         key: np.where(truth.values[key] < 0, np.nan, truth.values[key]) for key in ("occlusion", "truncation")
     }
     if "frame" in truth.values:
-        lengths = stated_lengths(pairs.names, boxes.frames)
-        timeline = lay_out(pairs.names, truth.frames, detections.frames, 0, lengths)
-        columns["track"] = tracks(truth.frames, truth.lines.whole(truth.values["track"], "track"), ~ignored)
+        labelled, detected = truth.frames(truth.lines.file), detections.frames(of_detections)
+        lengths = _mapped_lengths(pairs, labelled, detected) | stated_lengths(pairs.names, boxes.frames)
+        timeline = lay_out(pairs.names, labelled, detected, 0, lengths)
+        columns["track"] = tracks(labelled, truth.lines.whole(truth.values["track"], "track"), ~ignored)
     elif boxes.frames:
         raise InputError(f"{boxes.truth}: these labels have one file an image. Remove 'frames'.")
     else:
-        timeline = Timeline({"image": texts(pairs.names)}, truth.lines.file, detections.lines.file, [])
+        timeline = Timeline({"image": texts(pairs.names)}, truth.lines.file, of_detections, [])
     return Scene(
         images=timeline.images,
         truth=BoxList(timeline.truth, label, labels, truth.box, columns),
@@ -95,6 +97,29 @@ def read(boxes: Boxes, folder: Path) -> Scene:
         detection_files=pairs.detections,
         detection_file=detections.lines.file,
     )
+
+
+def _refuse_two_runs(detections: _Side) -> None:
+    """Several folders are one for each class. Two with the same class would give each object two chances."""
+    lines = detections.lines
+    words, names = encode([fold(word) for word in _numbers(detections.words)])
+    first: dict[tuple[str, int], Path] = {}
+    for file, word in np.unique(np.stack([lines.file, words[detections.label]]), axis=1).T.tolist():
+        path = lines.paths[file]
+        if (other := first.setdefault((path.stem, word), path)) != path:
+            raise InputError(
+                f"{other} and {path} both hold detections of the class '{shorten(names[word])}'. "
+                "Give the folders of one run, each with a class of its own."
+            )
+
+
+def _mapped_lengths(pairs: Pairs, *sides: Frames) -> dict[str, int]:
+    """KITTI's sequence maps end in the number of frames, and those of some tools in the last frame."""
+    return {
+        name: end + any(end in side.number[side.sequence == n] for side in sides)
+        for n, name in enumerate(pairs.names)
+        if (end := pairs.ends.get(name))
+    }
 
 
 def _sides(truth: Lines, detections: Lines) -> tuple[_Side, _Side]:

@@ -59,19 +59,21 @@ def mismatches(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) -
     if 2 * matches.found.sum() >= len(matches.objects):
         return []
     rows = coverage.sample(matches.objects)
-    stated = covered(scene, rows, scene.detections.box, scene.detections.image, boxes)
-    cause = _better_reading(scene, rows, stated, boxes) or _unrelated(scene, classes, rows, stated)
+    stated = covered(scene, rows, coverage.shapes(scene, boxes), scene.detections.image, boxes)
+    cause = _better_reading(scene, rows, stated, boxes) or _unrelated(scene, classes, rows, stated, boxes)
     start = f"{boxes.detections}: the detections cover {stated:,} of {len(rows):,} objects tried"
     return [Doubt("mismatched-boxes", f"{start}, {cause}")] if cause else []
 
 
 def _better_reading(scene: Scene, rows: Indices, stated: int, boxes: Boxes) -> str | None:
-    box, image = scene.detections.box, scene.detections.image
-    corner, size = box[:, :2], box[:, 2:]
-    readings = [
-        (np.hstack([corner, size - corner]), image, "their boxes are read as left, top, right, bottom"),
-        (np.hstack([corner - size / 2, size]), image, "their boxes are read as centre and size"),
-    ] * (boxes.format != "kitti")
+    box, image = coverage.shapes(scene, boxes), scene.detections.image
+    readings = []
+    if boxes.format in ("coco", "mot", "table") and not boxes.within:
+        corner, size = box[:, :2], box[:, 2:]
+        readings = [
+            (np.hstack([corner, size - corner]), image, "their boxes are read as left, top, right, bottom"),
+            (np.hstack([corner - size / 2, size]), image, "their boxes are read as centre and size"),
+        ]
     if scene.numbered_images:
         after, before = _neighbours(scene)
         readings.append((box, after[image], "each is moved to the next image"))
@@ -83,21 +85,23 @@ def _better_reading(scene: Scene, rows: Indices, stated: int, boxes: Boxes) -> s
     return None
 
 
-def _unrelated(scene: Scene, classes: Classes, rows: Indices, stated: int) -> str | None:
+def _unrelated(scene: Scene, classes: Classes, rows: Indices, stated: int, boxes: Boxes) -> str | None:
     """Shuffled image numbers or another scale leave only the overlaps that chance gives."""
     detections = scene.detections
     sampled = np.isin(detections.image, scene.truth.image[rows]) & classes.is_judged(classes.detections)
-    distinct = min(len(np.unique(box, axis=0)) for box in (scene.truth.box[rows], detections.box[sampled]))
+    true = scene.locations[0] if boxes.within and scene.locations else scene.truth.box
+    sides = (true[rows], coverage.shapes(scene, boxes)[sampled])
+    distinct = min(len(np.unique(shape, axis=0)) for shape in sides)
     if distinct < _VARIED or stated >= _HARDLY_ANY * distinct:
         return None
     return (
         "so the files do not seem to mean the same images. Number the images alike, and give both files' "
-        "boxes in the same units."
+        "coordinates in the same frame and units."
     )
 
 
 def _neighbours(scene: Scene) -> tuple[Indices, Indices]:
     """The images with the next higher and lower number. A COCO file may list them in any order."""
-    order = scene.order_by("image_id")
+    order = scene.order_by("image_id" if "image_id" in scene.images else "image")
     rank = np.argsort(order)
     return np.roll(order, -1)[rank], np.roll(order, 1)[rank]

@@ -9,7 +9,7 @@ import numpy as np
 from acceptance.errors import InputError
 from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes.coverage import ask_for_meanings
-from acceptance.tables.boxes.files import Pairs, class_list, pair_files, read_text, sequence_info
+from acceptance.tables.boxes.files import Pairs, class_list, class_names, pair_files, read_text, sequence_info
 from acceptance.tables.boxes.lines import Lines
 from acceptance.tables.boxes.scene import BoxList, Columns, Floats, Indices, Role, Scene, encode
 from acceptance.tables.boxes.sequences import Frames, lay_out, stated_lengths, tracks
@@ -82,7 +82,7 @@ def _side(paths: Sequence[Path], narrowest: int, expected: str) -> tuple[Frames,
         table[:, _BOX][:, 2:].min(axis=1) < 0,
         "the box has a negative size. Write left, top, width, height.",
     )
-    return Frames(places, places.whole(table[:, _FRAME], "frame")), table
+    return Frames(places, places.whole(table[:, _FRAME], "frame"), file), table
 
 
 def _recorded_lengths(pairs: Pairs) -> dict[str, int]:
@@ -117,7 +117,7 @@ def _drop_world_coordinates(lines: Lines, true: Floats, class_lists: list[Path |
 def _true_labels(lines: Lines, numbers: Floats, class_lists: list[Path | None]) -> tuple[Indices, list[str]]:
     """A box without a class has the first. A number that MOTChallenge does not use is its own name."""
     whole = lines.whole(np.where(numbers >= 0, numbers, 1), "class")
-    listed = [_class_names(path) if path else _CLASSES for path in class_lists]
+    listed = [class_names(path) if path else _CLASSES for path in class_lists]
     distinct, codes = np.unique(np.stack([whole, lines.file]), axis=1, return_inverse=True)
     names = []
     for number, file in distinct.T.tolist():
@@ -131,12 +131,6 @@ def _true_labels(lines: Lines, numbers: Floats, class_lists: list[Path | None]) 
     known = [name for each in listed for name in each]
     merged, labels = encode([*known, *names])
     return merged[len(known) + codes.ravel()], labels
-
-
-def _class_names(path: Path) -> Sequence[str]:
-    if not (names := [line.strip() for line in read_text(path).splitlines() if line.strip()]):
-        raise InputError(f"{path}: this names no class. List them, one a line.")
-    return names
 
 
 def _lookalikes(pairs: Pairs, labels: Sequence[str]) -> dict[str, tuple[str, ...]]:

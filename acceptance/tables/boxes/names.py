@@ -5,7 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from acceptance.words import fold
+
 Spelling = Callable[[str], str]
+
+
+def without_zeros(name: str) -> str:
+    """A spreadsheet drops the zeros of 0013."""
+    return re.sub(r"\b0+(?=[0-9])", "", fold(name))
 
 
 def _tail(name: str, steps: int) -> str:

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from acceptance.spec.boxes import Boxes
+from acceptance.spec.boxes import OTHERS, Boxes
 from acceptance.tables.boxes.classes import NO_CLASS, Classes
 from acceptance.tables.boxes.matching import Matches
 from acceptance.tables.boxes.scene import Role, Scene
-from acceptance.words import counted, listing
+from acceptance.words import counted, joined, listing
 
 
 def describe(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) -> list[str]:
     return [
-        f"Matched at an IoU of {boxes.iou:g} or more, at any score: {matches.found.sum():,} of "
+        f"Matched {_rule(boxes)}, at any score: {matches.found.sum():,} of "
         f"{counted(len(matches.objects), 'object')} in {counted(scene.image_count, 'image')}, "
         f"with {counted(len(matches.false_alarms), 'detection')} left over.",
         *_ignored(scene, classes, matches),
@@ -20,6 +20,16 @@ def describe(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) -> 
         *scene.notes,
         *_silent(scene, classes, matches),
     ]
+
+
+def _rule(boxes: Boxes) -> str:
+    limits = boxes.within or boxes.iou
+    values = joined(
+        [f"{value:g}" + f" ({name})" * (list(limits) != [OTHERS]) for name, value in limits.items()]
+    )
+    return (
+        f"within a distance of {values} over the ground" if boxes.within else f"at an IoU of {values} or more"
+    )
 
 
 def _ignored(scene: Scene, classes: Classes, matches: Matches) -> list[str]:
@@ -52,7 +62,7 @@ def _numbers(scene: Scene, classes: Classes) -> list[str]:
     meanings = [
         f"{scene.detections.labels[n]} is {scene.truth.labels[claimed]}"
         for n, claimed in classes.assumed.items()
-        if claimed in classes.judged
+        if claimed in classes.judged and scene.detections.labels[n] != scene.truth.labels[claimed]
     ]
     return [f"The detector's class numbers are taken to mean: {listing(meanings)}."] if meanings else []
 

@@ -1,6 +1,6 @@
-"""Finds the pairs of boxes that overlap enough, for all images at once."""
+"""Finds the pairs of boxes that overlap enough or lie near enough, for all images at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,19 +15,21 @@ _ALMOST_ONE = 1 - 1e-10  # so that rounding cannot keep equal boxes from matchin
 class Overlaps:
     detection: Indices
     truth: Indices
-    iou: Floats
+    fit: Floats  # the higher the better: the IoU, or the distance with a minus sign
 
 
 def overlaps(
-    detected: Floats, detected_group: Indices, true: Floats, true_group: Indices, region: Mask, least: float
+    detected: Floats, detected_group: Indices, true: Floats, true_group: Indices, region: Mask, least: Floats
 ) -> Overlaps:
     """Pairs within a group. For a region, the overlap is the share of the detection that lies in it.
 
-    The arithmetic is in pycocotools' order, so that a pair exactly at the limit falls on the same side.
+    `least` is the limit for each true box. The arithmetic is in pycocotools' order, so that a pair
+    exactly at the limit falls on the same side.
     """
     (d_left, d_top, d_right, d_bottom, d_area) = _edges(detected)
     (t_left, t_top, t_right, t_bottom, t_area) = _edges(true)
-    found = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+    least = np.minimum(least, _ALMOST_ONE)
+    batches = []
     for d, t in _pairs(detected_group, true_group):
         width = np.minimum(d_right[d], t_right[t]) - np.maximum(d_left[d], t_left[t])
         near = np.flatnonzero(width > 0)
@@ -35,9 +37,28 @@ def overlaps(
         shared = width * np.maximum(np.minimum(d_bottom[d], t_bottom[t]) - np.maximum(d_top[d], t_top[t]), 0)
         whole = np.where(region[t], d_area[d], d_area[d] + t_area[t] - shared)
         iou = np.divide(shared, whole, out=np.zeros_like(shared), where=whole > 0)
-        enough = iou >= min(least, _ALMOST_ONE)
-        found.append((d[enough], t[enough], iou[enough]))
-    return Overlaps(*(np.concatenate(part) for part in zip(*found, strict=True)))
+        enough = iou >= least[t]
+        batches.append(Overlaps(d[enough], t[enough], iou[enough]))
+    return gathered(batches)
+
+
+def near_pairs(
+    detected: Floats, detected_group: Indices, true: Floats, true_group: Indices, most: Floats
+) -> Overlaps:
+    """Pairs within a group whose locations are no further apart than `most`, the limit for each true box."""
+    batches = []
+    for d, t in _pairs(detected_group, true_group):
+        across, along = (detected[d] - true[t]).T
+        distance: Floats = np.hypot(across, along).round(9)  # or 2.2 would not be within 2 of 0.2
+        enough = distance <= most[t]
+        batches.append(Overlaps(d[enough], t[enough], -distance[enough]))
+    return gathered(batches)
+
+
+def gathered(batches: Sequence[Overlaps]) -> Overlaps:
+    none = Overlaps(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+    parts = ((each.detection, each.truth, each.fit) for each in (none, *batches))
+    return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _edges(box: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from acceptance.doubts import Doubt
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -45,8 +47,10 @@ class Scene:
     lookalikes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the format's own
     any_class: str | None = None  # the label of regions that absorb detections of every class
     numbered_images: bool = True  # whether only a number ties a detection to its image
-    locations: tuple[Floats, Floats] | None = None  # x, y, z in metres of true and of detected boxes
+    locations: tuple[Floats, Floats] | None = None  # over the ground, of true and of detected boxes
+    has_boxes: bool = True  # if not, there are only locations, and each box is NaN
     notes: Sequence[str] = ()
+    doubts: Sequence[Doubt] = ()  # those that only the reader can see
     detection_files: Sequence[Path] = ()
     detection_file: Indices | None = None  # of each detection, in ascending order
     score_remedy: str = ""  # where the scores may be, should those that were read all be the same
@@ -57,9 +61,7 @@ class Scene:
         return len(self.images["image"])
 
     def order_by(self, column: str) -> Indices:
-        """The images by an id or a name, with 9 before 10. Without that column, they stay as listed."""
-        if column not in self.images:
-            return np.arange(self.image_count)
+        """The images by an id or a name, with 9 before 10."""
         keys = [(len(name), name) for name in self.images[column].tolist()]
         return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
 

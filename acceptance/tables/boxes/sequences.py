@@ -21,6 +21,7 @@ class Frames:
 
     lines: Lines
     number: Indices
+    sequence: Indices  # in ascending order
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def lay_out(
     positions: tuple[list[Indices], list[Indices]] = ([], [])
     total = 0
     for file, name in enumerate(names):
-        rows = [slice(*np.searchsorted(side.lines.file, [file, file + 1])) for side in (truth, detections)]
+        rows = [slice(*np.searchsorted(side.sequence, [file, file + 1])) for side in (truth, detections)]
         span = _span(truth.number[rows[0]], detections.number[rows[1]], first, lengths.get(name))
         if total + len(span) > MOST_FRAMES:
             raise InputError(
@@ -104,7 +105,7 @@ def _notes(unlabelled: int) -> list[str]:
 def tracks(truth: Frames, ids: Indices, judged: Mask) -> NDArray[np.object_]:
     """Track ids as text, empty where negative. One track twice in a frame is a repeated or a wrong line."""
     rows = np.flatnonzero(judged & (ids >= 0))
-    keys = np.stack([ids[rows], truth.number[rows], truth.lines.file[rows]])
+    keys = np.stack([ids[rows], truth.number[rows], truth.sequence[rows]])
     order = np.lexsort(keys)
     if len(again := rows[order[1:][(np.diff(keys[:, order]) == 0).all(axis=0)]]):
         row = again.min()

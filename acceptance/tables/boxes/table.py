@@ -34,7 +34,7 @@ class Matched:
     def by_class(self) -> list["ClassCount"]:
         kind, name = self.columns["kind"], self.columns["class"]
         objects, left_over = (Counter(name[kind == each].tolist()) for each in KINDS[:2])
-        matched = Counter(name[self.columns["iou"] > 0].tolist())
+        matched = Counter(name[(kind == KINDS[0]) & (self.columns["score"] > -np.inf)].tolist())
         return [ClassCount(n, objects[n], matched[n], left_over[n]) for n in sorted(objects | left_over)]
 
 
@@ -62,12 +62,18 @@ def tabulate(scene: Scene, matches: Matches, notes: list[str], doubts: tuple[Dou
         "actual": kind == 0,
         "score": _scores(scene, matches),
         "images": (kind == 2).astype(np.int64),
-        **_geometry(scene, matches, rows),
+        **(_geometry(scene, matches, rows) if scene.has_boxes else {}),
     }
-    of_objects = {"iou": rows.join(matches.iou)}
+    of_objects = {} if matches.iou is None else {"iou": rows.join(matches.iou)}
+    attributes = {
+        key: column[matches.objects] for key, column in scene.truth.columns.items() if key != "track"
+    }
+    for key in [key for key in attributes if key in scene.detections.columns]:
+        own[key] = rows.join(attributes.pop(key), scene.detections.columns[key][matches.false_alarms])
     if scene.locations:
         true, detected = scene.locations
-        own["distance"] = rows.join(_range(true[matches.objects]), _range(detected[matches.false_alarms]))
+        if "distance" not in attributes:  # a table's own is right even where x and y are on a map
+            own["distance"] = rows.join(_range(true[matches.objects]), _range(detected[matches.false_alarms]))
         of_objects["position_error"] = rows.join(_position_errors(true, detected, matches))
     track, cluster = _clusters(scene, matches, image)
     own["cluster"] = cluster
@@ -76,7 +82,7 @@ def tabulate(scene: Scene, matches: Matches, notes: list[str], doubts: tuple[Dou
     if "distance" in own and np.isnan(own["distance"][kind == 1]).all():
         of_objects["distance"] = own.pop("distance")
     per_image = {key: column[image] for key, column in scene.images.items() if key != "image"}
-    per_object = {k: rows.join(v[matches.objects]) for k, v in scene.truth.columns.items() if k != "track"}
+    per_object = {key: rows.join(column) for key, column in attributes.items()}
     of_images = _renamed(per_image, "image", own | of_objects)
     of_objects |= _renamed(per_object, "object", own | of_objects | of_images)
     return Matched(
@@ -112,12 +118,11 @@ def _geometry(scene: Scene, matches: Matches, rows: _Rows) -> Columns:
 
 
 def _range(location: Floats) -> Floats:
-    """The distance over the ground. In the camera's frame, y points down."""
-    return np.hypot(location[:, 0], location[:, 2])
+    return np.hypot(location[:, 0], location[:, 1])
 
 
 def _position_errors(true: Floats, detected: Floats, matches: Matches) -> Floats:
-    return _range(np.vstack([detected, np.full(3, np.nan)])[matches.detection] - true[matches.objects])
+    return _range(np.vstack([detected, np.full(2, np.nan)])[matches.detection] - true[matches.objects])
 
 
 def _clusters(scene: Scene, matches: Matches, image: _Array) -> tuple[_Array | None, _Array]:

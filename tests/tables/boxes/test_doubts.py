@@ -38,7 +38,7 @@ def test_a_detector_that_stopped_early_cannot_pass_on_false_alarms_until_that_is
     write(tmp_path, {"gt.json": truth_file(people(range(1, 61)), 60), "det.json": seen(people(range(1, 21)))})
     held = check(tmp_path, COCO)
     assert (held.verdict, [doubt.id for doubt in held.doubts]) == ("inconclusive", ["missing-results"])
-    assert "40 images in a row (21 to 60), of 60" in held.doubts[0].message
+    assert "40 images from 21 to 60, of 60" in held.doubts[0].message
     assert check(tmp_path, COCO, accept={"missing-results": "the log shows 60 images"}).verdict == "pass"
     assert check(tmp_path, COCO, "miss_rate <= 10%").verdict == "fail"
 
@@ -47,8 +47,8 @@ def test_a_detector_that_stopped_early_cannot_pass_on_false_alarms_until_that_is
     ("labelled", "detected", "message"),
     [
         (range(1, 301), [], "no detection at all in the 300 images"),
-        (range(1, 101), range(1, 101), "200 images in a row (101 to 300)"),
-        (range(1, 301), [*range(1, 100), *range(125, 301)], "25 images in a row (100 to 124)"),
+        (range(1, 101), range(1, 101), "200 images from 101 to 300"),
+        (range(1, 301), [*range(1, 100), *range(125, 301)], "25 images from 100 to 124"),
         (range(1, 301), range(1, 301, 3), "200 of the 300 images that hold objects"),
     ],
     ids=["nothing", "empty images left out", "a lost batch", "every third image"],
@@ -99,7 +99,7 @@ def test_a_class_whose_detections_were_all_left_out_is_in_doubt(tmp_path):
 def test_labels_that_break_off_while_the_detector_goes_on_are_in_doubt(tmp_path):
     detections = "".join(f"{frame},-1,0,0,10,20,{0.5 + frame / 1000}\n" for frame in range(1, 151))
     matched = match_files(tmp_path, "mot", {"gt/a.txt": WALK, "det/a.txt": detections}, frames={"a": "150"})
-    assert "no label in 50 images in a row (a/101 to a/150)" in doubts(matched)["missing-results"]
+    assert "no label in 50 images from a/101 to a/150" in doubts(matched)["missing-results"]
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,13 @@ def test_bad_usage_exits_2(args, message):
     assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
 
 
+def test_options_give_a_limit_for_each_class_and_a_tables_names():
+    rows = "n,class,x,y,score\n1,car,{0},0,1\n1,person,{0},9,1\n"
+    write(Path(), {"gt.csv": rows.format(0), "det.csv": rows.format(1)})
+    files = ["--format=table", "--truth=gt.csv", "--detections=det.csv", "--column=image=n"]
+    assert "car 1 1 0 person 1 0 1" in " ".join(run(*files, "--within=car=2", "--within=0.5").stdout.split())
+
+
 def test_python_gives_the_same_table():
     matched = acceptance.match(format="coco", truth=Path("gt.json"), detections="det.json", iou=0.5)
     matched.to_csv("out.csv")

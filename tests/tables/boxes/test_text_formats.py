@@ -108,6 +108,67 @@ def test_doubtful_kitti_files_are_refused(tmp_path, files, message):
         match_files(tmp_path, "kitti", {"gt/0.txt": label(), "det/0.txt": ""} | files)
 
 
+@pytest.mark.parametrize(("within", "score"), [("0.5", 0.9), ({"pedestrian": "0.4"}, MISS)])
+def test_kitti_distances_are_over_the_cameras_x_and_z_and_dont_care_still_absorbs(tmp_path, within, score):
+    near = label(box="500 0 510 20", at="3 9 4.5", score=0.9)
+    files = {
+        "gt/0.txt": label() + dont_care(),
+        "det/0.txt": near + label(box="110 0 120 20", at="9 1 9", score=1),
+    }
+    matched = match_files(tmp_path, "kitti", files, within=within)
+    assert cells(matched, "object", "score") == [score]
+    assert cells(matched, "detection", "score") == [0.9] * (score == MISS)
+
+
+def test_matching_by_distance_needs_3d_detections(tmp_path):
+    files = {"gt/0.txt": label(), "det/0.txt": label(at="-1000 -1000 -1000", score=1)}
+    with pytest.raises(InputError, match="1 of its boxes have no 3D position"):
+        match_files(tmp_path, "kitti", files, within="2")
+
+
+def test_each_class_may_have_its_own_iou(tmp_path):
+    """Both detections have an IoU of 0.6."""
+    detections = "".join(label(kind, "0 0 10 12", score=0.9) for kind in ("Car", "Pedestrian"))
+    files = {"gt/0.txt": label("Car") + label(), "det/0.txt": detections}
+    matched = match_files(tmp_path, "kitti", files, iou={"car": "0.7", "others": "0.5"})
+    assert cells(matched, "object", "score") == [MISS, 0.9]
+
+
+BY_CLASS = {
+    **dict.fromkeys(("gt/01.txt", "gt/02.txt"), label("Car", before="0 0") + label(before="1 1")),
+    **{f"det_Car/0{n}.txt": f"0,2,0,0,10,20,{n}" for n in (1, 2)},
+    **{f"det_Pedestrian/0{n}.txt": f"1,1,0,0,10,20,{n + 2}" for n in (1, 2)},
+}
+
+
+def test_kitti_detections_may_have_a_folder_for_each_class(tmp_path):
+    assert cells(match_files(tmp_path, "kitti", BY_CLASS, detections="det_*"), "object", "score") == [
+        1,
+        3,
+        2,
+        4,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"det_old/01.txt": "0,2,0,0,9,9,1", "det_old/02.txt": ""}, "both hold detections of the class '2'"),
+        ({"det_Cyclist/01.txt": ""}, "det_Cyclist: there is no file for 02"),
+    ],
+)
+def test_folders_of_two_runs_or_of_an_unfinished_one_are_refused(tmp_path, files, message):
+    with pytest.raises(InputError, match=message):
+        match_files(tmp_path, "kitti", BY_CLASS | files, detections="det_*")
+
+
+@pytest.mark.parametrize(("end", "frames"), [("000010", 10), ("000002", 2), ("000001", 2)])
+def test_kittis_sequence_map_picks_the_sequences_and_gives_their_lengths(tmp_path, end, frames):
+    files = BY_CLASS | {"val.seqmap": f"02 empty 000000 {end}\r\n"}
+    matched = match_files(tmp_path, "kitti", files, detections="det_*/*.txt", split="val.seqmap")
+    assert cells(matched, "image", "image") == [f"02/{frame}" for frame in range(frames)]
+
+
 def test_lone_files_of_two_sequences_are_not_paired(tmp_path):
     with pytest.raises(InputError, match="no truth for 0015"):
         match_files(tmp_path, "kitti", {"gt/0013.txt": "", "det/0015.txt": ""})

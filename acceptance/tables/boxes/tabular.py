@@ -1,0 +1,234 @@
+"""Reads boxes or positions from any table, with one row for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acceptance.doubts import Doubt
+from acceptance.errors import InputError
+from acceptance.spec.boxes import TABLE_COLUMNS, Boxes
+from acceptance.spec.data_sets import Read
+from acceptance.tables.boxes.image_lists import listed_images, unite
+from acceptance.tables.boxes.rows import Rows, read_rows
+from acceptance.tables.boxes.scene import BoxList, Columns, Floats, Indices, Role, Scene, encode, texts
+from acceptance.words import fold, listing, shorten, truth_in
+
+_FILE = "_file"  # as a column, the name of the row's file without its ending
+_ONLY_CLASS = "object"
+_Texts = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class _Side:
+    path: str
+    rows: Rows
+    renamed: dict[str, str]
+
+    def key(self, role: str) -> str:
+        return self.renamed.get(role, role)
+
+    def has(self, *roles: str) -> bool:
+        return all(self.key(role) in (_FILE, *self.rows.text) for role in roles)
+
+    def require(self, *roles: str, advice: str = "") -> None:
+        for role in (role for role in roles if not self.has(role)):
+            raise InputError(
+                f"{self.path}: there is no column '{shorten(self.key(role))}', only "
+                f"{listing(self.rows.text, most=20)}. If one of them is the {role}, add  "
+                f"columns: {{{role}: NAME}}  to 'boxes'.{advice}"
+            )
+
+    def ids(self, role: str, *, may_be_empty: bool = False) -> _Texts:
+        if self.key(role) == _FILE:
+            return texts(file.path.name.removesuffix(".gz").rpartition(".")[0] for file in self.rows.files)[
+                self.rows.piece
+            ]
+        return self.rows.ids(self.key(role), may_be_empty=may_be_empty)
+
+    def numbers(self, *roles: str) -> Floats:
+        return np.column_stack([self.rows.finite(self.key(role)) for role in roles])
+
+    def with_boxes(self) -> "_Side":
+        """A row that has neither a class, a score nor a coordinate only names its image."""
+        roles = (role for role in TABLE_COLUMNS if role not in ("image", "sequence", "frame", "ignore"))
+        cells = [self.rows.text[key] != "" for key in map(self.key, roles) if key in self.rows.text]
+        return _Side(self.path, self.rows.only(np.any(cells, axis=0)), self.renamed)
+
+    @property
+    def box_roles(self) -> list[str]:
+        """Corners come first: beside them, a width and a height are those of the image or of a 3D box."""
+        corners = self.has("right", "bottom") and "width" not in self.renamed
+        return ["left", "top", *(("right", "bottom") if corners else ("width", "height"))]
+
+    @property
+    def box(self) -> Floats:
+        box = self.numbers(*self.box_roles)
+        if "right" in self.box_roles:
+            box[:, 2:] = np.round(box[:, 2:] - box[:, :2], 9)
+        if (negative := box[:, 2:].min(axis=1) < 0).any():
+            self.rows.refuse(negative.argmax(), "the box has a negative size. Check 'columns'.")
+        return box
+
+
+def read(boxes: Boxes, folder: Path, how: Read) -> Scene:
+    truth, detections = (_side(boxes, path, folder, how) for path in (boxes.truth, boxes.detections))
+    _require_columns(truth, detections, boxes)
+    by_sequence = truth.has("sequence") and detections.has("sequence")
+    (true_image, labelled), (detected_image, detected) = (
+        encode(_image_names(side, by_sequence).tolist()) for side in (truth, detections)
+    )
+    images = unite(labelled, listed_images(boxes, folder), detected, boxes)
+    positions = (true_image, images.of_detections[detected_image])
+    image_columns = _image_columns(images.names, list(zip((truth, detections), positions, strict=True)))
+    doubts = [*images.doubts, *_shared_images(truth, true_image, labelled)]
+    doubts += [*truth.rows.doubts, *detections.rows.doubts]
+
+    position = dict(zip(detected, images.of_detections.tolist(), strict=True))
+    position |= {name: n for n, name in enumerate(labelled)}
+    truth, detections = truth.with_boxes(), detections.with_boxes()
+    true_image, detected_image = (
+        np.array([position[name] for name in _image_names(side, by_sequence)], dtype=np.int64)
+        for side in (truth, detections)
+    )
+    has_boxes = all(side.has(*side.box_roles) for side in (truth, detections))
+    true_box, detected_box = (
+        side.box if has_boxes else np.full((len(side.rows), 4), np.nan) for side in (truth, detections)
+    )
+    has_positions = truth.has("x", "y") and detections.has("x", "y")
+    label, labels = _true_labels(truth, boxes)
+    coordinates = {k: detections.rows.number[detections.key(k)] for k in "xyz" if detections.has(k)}
+    return Scene(
+        images=image_columns,
+        truth=BoxList(true_image, label, labels, true_box, _attributes(truth, true_image, has_boxes)),
+        role=_roles(truth),
+        detections=BoxList(detected_image, *_claims(detections, boxes, labels), detected_box, coordinates),
+        score=detections.numbers("score")[:, 0],
+        numbered_images=all(name.rpartition("/")[2].isdigit() for name in images.names),
+        locations=(truth.numbers("x", "y"), detections.numbers("x", "y")) if has_positions else None,
+        has_boxes=has_boxes,
+        notes=images.notes,
+        doubts=doubts,
+        detection_files=[file.path for file in detections.rows.files],
+        detection_file=detections.rows.piece,
+    )
+
+
+def _side(boxes: Boxes, path: str, folder: Path, how: Read) -> _Side:
+    """A name under `columns` applies to the table that has it. The other may have the usual name."""
+    stated = {fold(role): name for role, name in boxes.columns.items()}
+    image = stated.get("image", "image")
+    others = [*stated.values(), *TABLE_COLUMNS]
+    try:
+        rows = read_rows(path, folder, how, [image] if image != _FILE else [], others)
+    except InputError as error:
+        if "no column" in str(error) and "image" not in stated:
+            raise InputError(f"{error} Name the image's column with  columns: {{image: NAME}}") from None
+        raise
+    there = {_FILE, *rows.text}
+    renamed = {role: fold(name) for role, name in stated.items() if fold(name) in there or role not in there}
+    taken = {name: "" for name in renamed.values() if name in TABLE_COLUMNS and name != "frame"}
+    return _Side(path, rows, taken | renamed)
+
+
+def _require_columns(truth: _Side, detections: _Side, boxes: Boxes) -> None:
+    for role, name in boxes.columns.items():
+        if not any(fold(name) in (_FILE, *side.rows.text) for side in (truth, detections)):
+            side = detections if fold(role) == "score" else truth
+            _Side(side.path, side.rows, {role: fold(name)}).require(role)
+    detections.require("score")
+    for side in (truth, detections):
+        if boxes.within:
+            side.require("x", "y")
+        else:
+            advice = " To match positions by their distance, add  within: 2" if side.has("x", "y") else ""
+            side.require(*side.box_roles, advice=advice)
+    if detections.has("class"):
+        truth.require("class")
+
+
+def _image_names(side: _Side, by_sequence: bool) -> _Texts:
+    """Frames are often numbered afresh in each sequence."""
+    return side.ids("sequence") + "/" + side.ids("image") if by_sequence else side.ids("image")
+
+
+def _image_columns(names: list[str], sides: Sequence[tuple[_Side, Indices]]) -> Columns:
+    columns: Columns = {"image": texts(names)}
+    for side, image in sides:
+        if side.has("sequence"):
+            sequence = side.ids("sequence")
+            per_image = columns.setdefault("sequence", np.full(len(names), None))
+            per_image[image] = sequence
+            if (clash := per_image[image] != sequence).any():
+                side.rows.refuse(
+                    clash.argmax(),
+                    f"the image '{shorten(names[image[clash.argmax()]])}' is in several sequences. "
+                    "Give both tables a 'sequence' column.",
+                )
+        if (key := side.key("frame")) in side.rows.number:
+            columns.setdefault("frame", np.full(len(names), np.nan))[image] = side.rows.number[key]
+    if "frame" in columns and np.isnan(columns["frame"]).all():
+        del columns["frame"]
+    return columns
+
+
+def _shared_images(truth: _Side, image: Indices, names: list[str]) -> list[Doubt]:
+    """If each file is a sequence, one sequence's detections would find the objects of another."""
+    pairs = np.unique(np.stack([image, truth.rows.piece]), axis=1)
+    shared = np.flatnonzero(np.bincount(pairs[0]) > 1)
+    if truth.has("sequence") or 2 * len(shared) <= np.bincount(pairs[1]).min(initial=len(image)):
+        return []
+    message = (
+        f"{truth.path}: {len(shared):,} of {len(names):,} images are in several files, as is "
+        f"'{shorten(names[shared[0]])}', and each counts as one. If each file is a sequence with frames of "
+        f"its own, add  columns: {{sequence: {_FILE}}}  to 'boxes'."
+    )
+    return [Doubt("shared-ids", message)]
+
+
+def _true_labels(truth: _Side, boxes: Boxes) -> tuple[Indices, list[str]]:
+    written = truth.ids("class").tolist() if truth.has("class") else [_ONLY_CLASS] * len(truth.rows)
+    codes, labels = encode([*written, *(boxes.names or ([] if truth.has("class") else [_ONLY_CLASS]))])
+    return codes[: len(written)], labels
+
+
+def _claims(detections: _Side, boxes: Boxes, labels: Sequence[str]) -> tuple[Indices, list[str]]:
+    if detections.has("class"):
+        return encode(detections.ids("class").tolist())
+    if len(judged := boxes.classes or labels) != 1:
+        detections.require("class", advice=" If all are of one class, name it under 'classes'.")
+    return np.zeros(len(detections.rows), dtype=np.int64), list(judged)
+
+
+def _roles(truth: _Side) -> Indices:
+    is_region = np.zeros(len(truth.rows), dtype=bool)
+    for role in filter(truth.has, ("ignore", "iscrowd")):
+        codes, words = encode(truth.ids(role, may_be_empty=True).tolist())
+        flags = [truth_in(fold(word) or "0") for word in words]
+        if None in flags:
+            row = np.argmax(codes == flags.index(None))
+            truth.rows.refuse(row, f"'{truth.key(role)}' must be 1 or 0, true or false.")
+        is_region |= np.array(flags, dtype=bool)[codes]
+    return np.where(is_region, Role.REGION, Role.OBJECT)
+
+
+def _attributes(truth: _Side, image: Indices, has_boxes: bool) -> Columns:
+    roles = ["image", "sequence", "frame", "class", "track", "ignore", "iscrowd", *"xyz"]
+    used = set(map(truth.key, roles + truth.box_roles * has_boxes))
+    columns = {key: truth.rows.attribute(key) for key in truth.rows.text if key not in used}
+    columns |= {role: truth.rows.number[truth.key(role)] for role in "xyz" if truth.has(role)}
+    if truth.has("track"):
+        tracks = [None if each in ("", "-1") else each for each in truth.ids("track", may_be_empty=True)]
+        seen: set[tuple[int, str | None]] = set()
+        for row, pair in enumerate(zip(image.tolist(), tracks, strict=True)):
+            if pair[1] is not None and pair in seen:
+                truth.rows.refuse(
+                    row,
+                    f"the track {shorten(pair[1])} is in this image twice. Remove a repeated row, or if "
+                    "frames restart in each sequence, give both tables a 'sequence' column.",
+                )
+            seen.add(pair)
+        columns["track"] = texts(tracks)
+    return columns
