@@ -46,7 +46,7 @@ class Failing:
         own = ["image", "class"] if data.boxes else [data.order] if selection.order and data.order else []
         read = columns(*selection.measure.outcomes, *selection.measure.others)
         cluster = () if data.each_row_is_a_cluster else selection.cluster.columns
-        return columns(*selection.key.columns, *cluster, *map(Column, own), *read)
+        return columns(*selection.key.columns, *cluster, *map(Column, (*(data.group_by or ()), *own)), *read)
 
 
 def first_failing_rows(wanted: Sequence[Failing]) -> dict[str, list[FailingRow]]:

@@ -8,10 +8,19 @@ from functools import partial
 
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.moments import DAY, parse_moment
-from acceptance.spec.expressions.tree import COMPARISONS, Call, Column, Constant, Node, kind, substitute
+from acceptance.spec.expressions.tree import (
+    COMPARISONS,
+    SEARCHES,
+    Call,
+    Column,
+    Constant,
+    Node,
+    kind,
+    substitute,
+)
 from acceptance.spec.slices import plain
-from acceptance.tables import cells, sql
-from acceptance.tables.parts import Field, Part, no_column
+from acceptance.tables import cells, functions, sql
+from acceptance.tables.parts import PIECE, Field, Part, no_column
 from acceptance.words import FALSE_WORDS, TRUE_WORDS, TRUTH_LITERALS, fold
 
 PLACEHOLDERS = ("na", "n/a", "null", "none", "<na>", "-")
@@ -69,7 +78,7 @@ class Compiler:
 
     def __init__(self, part: Part, source: tuple[str, str], data: DataSet) -> None:
         self.part, self._data = part, data
-        self._source, self.piece = source
+        self.source, self.piece = (part.layout.table, PIECE) if part.layout.table else source
         self._stored: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._layers: dict[str, int] = {}
@@ -97,7 +106,7 @@ class Compiler:
         selected = ", ".join(columns)
         self.stored("TRUE")  # a subquery must select something
         stored = ", ".join(f"{text} AS {name}" for text, name in self._stored.items())
-        source = f"(SELECT {stored} FROM {self._source})"
+        source = f"(SELECT {stored} FROM {self.source})"
         for layer in sorted(set(self._layers.values())):
             own = (f"{text} AS {name}" for text, name in self._names.items() if self._layers[name] == layer)
             source = f"(SELECT *, {', '.join(own)} FROM {source})"
@@ -183,6 +192,11 @@ class Compiler:
             return self._column(node, way, near)
         if isinstance(node, Call) and node.op == "coalesce":
             return self._coalesce([self._value(arg, way, near) for arg in node.args])
+        if isinstance(node, Call) and node.op == "if":
+            test = self._value(node.args[0], "truth")
+            yes, no = (self._value(arg, way, near) for arg in node.args[1:])
+            choice = f"CASE {test.sql} WHEN TRUE THEN {yes.sql} WHEN FALSE THEN {no.sql} END"
+            return _joined(self.named(choice), [test, yes, no])
         own = self._constant(node) if isinstance(node, Constant) else self._call(node)
         return replace(own, sql=_converted(own.sql, kind(node), way))
 
@@ -203,6 +217,13 @@ class Compiler:
         op, args = node.op, node.args
         if op in COMPARISONS:
             return self._comparison(op, *args)
+        if op in SEARCHES and isinstance(args[1], Constant):
+            value = self._value(args[0], "text")
+            return replace(value, sql=functions.search(op, value.sql, str(args[1].value)))
+        if op == "length" and isinstance(args[0], Column):
+            (cell,) = self._column(args[0], "raw").readings
+            size = self.named(functions.length(self.field(args[0]), cell.value))
+            return Value(size, (replace(cell, way="length", value=size),))
         if op in ("is null", "is absent"):
             way = {"number": "number", "truth": "truth"}.get(
                 kind(args[0]), "present" if op == "is absent" else "folded"

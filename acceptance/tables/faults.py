@@ -22,6 +22,7 @@ _NEEDS = {
     "truth": "a truth value (1 or 0, true or false, yes or no)",
     "instant": "a date",
     "clock": "a time of day",
+    "length": "plain text or a list in JSON",
 }
 
 

@@ -20,6 +20,9 @@ def heading(name: str) -> str:
     return " ".join(fold(name).split())
 
 
+PIECE = "acceptance_piece"  # in a `Layout.table`, the position of a row's piece within its part
+
+
 @dataclass(frozen=True)
 class Field:
     """A column as the engine sees it."""
@@ -51,6 +54,7 @@ class Layout:
     checked: bool = False  # whether its rows are known to be tidy, so that nothing is left to doubt
     line: str = "row_number() OVER ()"  # counts on through the files of a part, unless `checked`
     explode: str | None = None  # the SQL of a list, each of whose elements makes a row
+    table: str = ""  # a join or a grouping to read in place of the files. It has no order of its own
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -23,6 +24,18 @@ if TYPE_CHECKING:
     from acceptance.tables.boxes import Matched
 
 
+class PieceReader(Protocol):
+    def __call__(self, wanted: Wanted, *, careful: bool) -> list[Piece]: ...
+
+
+class Addition(Protocol):
+    """Columns that come from another table. `joins.JoinedTable` is the one kind."""
+
+    source: "Source"
+
+    def pieces(self, read: PieceReader, wanted: Wanted, *, careful: bool) -> list[Piece]: ...
+
+
 class Source:
     def __init__(self, data_set: NamedDataSet, run: Run, engine: Engine, hasher: Hasher) -> None:
         self.name, self.data, self.engine = data_set.name, data_set.data, engine
@@ -32,6 +45,8 @@ class Source:
         self._folder, self._hasher = data_set.folder, hasher
         self._origins: dict[str, File] = {}
         self._absolute = False
+        self.joins: list[Addition] = []
+        self.needed_care = False  # whether its files have had to be read with care
         self._patterns, self._doubts_of_readers = patterns(data_set, run), list[Doubt]()
         self.files = self._find(data_set, run)
         hasher.start(self.files)
@@ -75,6 +90,14 @@ class Source:
         return files
 
     def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
+        """Its files, sheets or DataFrame, with the columns of the tables that are joined to it."""
+        self.needed_care |= careful
+        read: PieceReader = self.own_pieces
+        for join in self.joins:
+            read = partial(join.pieces, read)
+        return read(wanted, careful=careful)
+
+    def own_pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self.frame is not None:
             name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
             return [frames.frame(name, self.frame, wanted, self.engine)]
@@ -118,4 +141,5 @@ class Source:
 
     def records(self) -> list[FileRecord]:
         digests = ((file, self._hasher.of(file)) for file in self.files)
-        return [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
+        records = [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
+        return records + [record for join in self.joins for record in join.source.records()]

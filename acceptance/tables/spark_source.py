@@ -75,11 +75,11 @@ class SparkSource(Source):
                 raise InputError(f"{file} is in the data set twice. List each file once.")
             self._listed |= dict.fromkeys(files, schema)
 
-    def pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
+    def own_pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self._table:
             return [frames.frame(f"the table {self._table}", self.frame, wanted, self.engine)]
         if not self._addresses:
-            return super().pieces(wanted, careful=careful)
+            return super().own_pieces(wanted, careful=careful)
         found = []
         layouts: dict[tuple[Schema, Wanted], Layout] = {}
         for address, schema in self._listed.items():
