@@ -82,6 +82,12 @@ class Read(Model):
     """The text encoding."""
     sheet: NotEmpty[Words] | None = None
     """The workbook's sheet, or several."""
+    rows: Name | None = None
+    """The list inside a JSON document that holds the rows, such as checkpoint.records."""
+    explode: Name | None = None
+    """A list in each row. Each of its elements makes a row, and stands in the list's place."""
+    durations: Literal["ns", "us", "ms", "s", "min", "h"] | None = None
+    """The unit in which a duration, such as a timedelta, is a number."""
 
 
 class Join(Model):

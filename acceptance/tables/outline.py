@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.files import File
-from acceptance.tables.parts import Wanted, heading, setting
+from acceptance.tables.parts import Wanted, heading
 from acceptance.tables.readers import delimited, headers, json_lines, nested, typed, workbooks
 from acceptance.words import fold
 
@@ -41,7 +41,7 @@ def distinct_names(header: Sequence[str]) -> list[str]:
 
 def _of_parquet(file: File, wanted: Wanted, engine: DuckDB) -> Outline:
     (schema,) = engine.parquet_schemas([str(file.path)])
-    columns, _ = typed.columns_of(schema, setting(wanted.read, "explode"), str(file.path))
+    columns, _ = typed.columns_of(schema, wanted.read.explode, str(file.path))
     named = [(name, columns[path][1]) for name, path in nested.by_name(columns)]
     return Outline(
         distinct_names([name for name, stored in named if stored.kind != "STRUCT"]),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -118,7 +118,7 @@ class Wanted:
 
     def field(self, value: str, decimal: str | None = None, dates: str | None = None) -> Field:
         """A column of text. What `read` states goes before the notations that its cells show."""
-        unit = _SECONDS.get(setting(self.read, "durations") or "")
+        unit = _SECONDS.get(self.read.durations or "")
         return Field(value, "text", self.read.decimal or decimal, self.read.dates or dates, unit=unit)
 
 
@@ -130,8 +130,3 @@ def no_column(name: str, missing: list[Column], header: Iterable[str]) -> InputE
     return InputError(
         f"{name}: no column {listing(repr(shorten(column.name)) for column in missing)}. {hint}"
     )
-
-
-def setting(read: Read, key: str) -> Any:
-    """A key of `read` that the requirement file's syntax may not have yet."""
-    return getattr(read, key, None)

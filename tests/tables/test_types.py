@@ -49,7 +49,6 @@ def test_a_time_of_day_is_that_of_the_columns_own_zone(counts, held, zone):
     assert counts(*held(frame), where="`at` >= '20:00'") == (1, 2)
 
 
-@pytest.mark.skip(reason="needs read.durations")
 def test_a_duration_is_a_number_only_in_a_stated_unit(counts, refusal, held):
     frame = pd.DataFrame({"label": 1, "ttc": pd.to_timedelta([70, 200, 90_000_000, -500], unit="ms")})
     assert "durations: s" in refusal(*held(frame, predicted="ttc > 1.5"))

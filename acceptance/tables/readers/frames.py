@@ -12,7 +12,7 @@ from acceptance.errors import InputError
 from acceptance.tables import sql
 from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.engines.schemas import Schema, with_arrow_types
-from acceptance.tables.parts import Piece, Wanted, commonest, heading, setting
+from acceptance.tables.parts import Piece, Wanted, commonest, heading
 from acceptance.tables.readers import nested, typed
 
 _ROW = "acceptance row"
@@ -50,7 +50,7 @@ def _is(table: Any, library: str, *classes: str) -> bool:
 def _with_wanted_fields(names: Iterable[str], wanted: Wanted) -> list[int]:
     """The positions of the columns that may hold a wanted field, or the list to explode."""
     keys = [heading(column.key) for column in (*wanted.required, *wanted.optional)]
-    keys += [heading(setting(wanted.read, "explode")) + "."] if setting(wanted.read, "explode") else []
+    keys += [heading(wanted.read.explode) + "."] if wanted.read.explode else []
     return [n for n, name in enumerate(names) if any(key.startswith(heading(name) + ".") for key in keys)]
 
 
@@ -96,9 +96,9 @@ def _of_pandas(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
     parents = {names[n]: column(n) for n in _with_wanted_fields(names, wanted)}
     columns = {key: column(n) for key, n in _outside(wanted, parents).positions(names, name).items()}
     rows = np.arange(1, len(table) + 1)
-    if setting(wanted.read, "explode"):
-        columns.pop(heading(setting(wanted.read, "explode")), None)
-    if setting(wanted.read, "explode") or (
+    if wanted.read.explode:
+        columns.pop(heading(wanted.read.explode), None)
+    if wanted.read.explode or (
         parents and any(c.key not in columns for c in (*wanted.required, *wanted.optional))
     ):
         rows, fields = _nested_fields(name, parents, columns, wanted)
@@ -121,12 +121,12 @@ def _nested_fields(
     import pandas as pd
 
     if not parents:
-        raise InputError(f"{name}: no column '{setting(wanted.read, 'explode')}', which 'explode' names.")
+        raise InputError(f"{name}: no column '{wanted.read.explode}', which 'explode' names.")
     objects = (
         nested.as_object(zip(parents, map(_as_json, row), strict=True))
         for row in zip(*parents.values(), strict=True)
     )
-    records = nested.exploded(list(enumerate(objects, 1)).__iter__, setting(wanted.read, "explode"), name)
+    records = nested.exploded(list(enumerate(objects, 1)).__iter__, wanted.read.explode, name)
     required, optional = (
         tuple(c for c in own if c.key not in flat) for own in (wanted.required, wanted.optional)
     )

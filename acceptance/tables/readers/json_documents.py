@@ -8,7 +8,7 @@ from typing import Any
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
 from acceptance.tables.files import File
-from acceptance.tables.parts import heading, setting
+from acceptance.tables.parts import heading
 from acceptance.tables.readers import nested
 from acceptance.tables.readers.text import lines_of
 
@@ -22,7 +22,7 @@ _BETWEEN = re.compile(r"[\s,:]*")
 
 def is_document(file: File, read: Read) -> bool:
     with lines_of(file, read.encoding) as stream:
-        return setting(read, "rows") is not None or stream.read(4096).lstrip().startswith("[")
+        return read.rows is not None or stream.read(4096).lstrip().startswith("[")
 
 
 def load(file: File, read: Read) -> tuple[Any, str]:
@@ -43,15 +43,13 @@ def records(file: File, read: Read) -> list[nested.Record]:
     """Each row with the line on which it starts or, where rows share a line, its place in the list."""
     name, (rows, text) = str(file.path), load(file, read)
     path: nested.Path = ()
-    if isinstance(rows, dict) and setting(read, "rows"):
+    if isinstance(rows, dict) and read.rows:
         document = rows
-        path = nested.path_of_list(
-            (path for path, _ in nested.fields_in(document)), setting(read, "rows"), name, "rows"
-        )
+        path = nested.path_of_list((path for path, _ in nested.fields_in(document)), read.rows, name, "rows")
         rows = nested.value_at(document, path, name, 1)
         if not isinstance(rows, list):
             hint = nested.rows_hint(nested.lists_of_objects([document]))
-            raise InputError(f"{name}: '{setting(read, 'rows')}' is not a list. {hint}")
+            raise InputError(f"{name}: '{read.rows}' is not a list. {hint}")
     if not isinstance(rows, list):
         raise InputError(f"{name}: this JSON document holds no list of rows.")
     lines = list(_lines(text, path)) if text.count("\n") >= len(rows) - 1 else []

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
 from acceptance.tables import sql
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.files import File
-from acceptance.tables.parts import Layout, Piece, Wanted, heading, setting
+from acceptance.tables.parts import Layout, Piece, Wanted, heading
 from acceptance.tables.readers import json_documents, nested, tidy
 from acceptance.tables.readers.text import lines_of
 
@@ -17,8 +18,9 @@ from acceptance.tables.readers.text import lines_of
 def in_place(file: File, wanted: Wanted, engine: DuckDB) -> list[Piece]:
     """The file as it is, if the engine finds every wanted field in one spelling and one shape."""
     read, name = wanted.read, str(file.path)
-    if read.encoding != "utf-8" or setting(read, "explode") or json_documents.is_document(file, read):
+    if read.encoding != "utf-8" or read.explode or json_documents.is_document(file, read):
         return with_care(file, wanted)
+    _refuse_columns(_objects(file, read), name)
     is_nested = any("." in column.key for column in (*wanted.required, *wanted.optional))
     shapes = engine.json_shapes(name, nested=is_nested)
     fields = [field for shape in shapes for field in nested.fields_in(shape)]
@@ -43,18 +45,28 @@ def _extracted(path: nested.Path) -> str:
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
     """A tidy copy, or an error that names the line that is wrong."""
     name, rows = str(file.path), records(file, wanted.read)
+    _refuse_columns(rows(), name)
     paths = nested.wanted_paths(rows, wanted, name)
     cells = nested.cells(rows(), list(paths.values()), name)
     return [tidy.copy(name, list(paths), cells, wanted, [wanted.read.decimal or "."] * len(paths))]
 
 
+def _refuse_columns(rows: Iterable[nested.Record], name: str) -> None:
+    """By default pandas writes one object, with each column's cells under the numbers of their rows."""
+    first = [row for _, row in islice(rows, 2)]
+    if (
+        len(first) == 1
+        and first[0]
+        and all(isinstance(cells, dict) and "0" in cells for cells in first[0].values())
+    ):
+        raise InputError(f"{name}: this holds a table by columns. Write it by rows, with orient='records'.")
+
+
 def records(file: File, read: Read) -> Callable[[], Iterable[nested.Record]]:
     """What gives the file's rows, as often as it is called."""
     if json_documents.is_document(file, read):
-        return nested.exploded(
-            json_documents.records(file, read).__iter__, setting(read, "explode"), str(file.path)
-        )
-    return nested.exploded(partial(_objects, file, read), setting(read, "explode"), str(file.path))
+        return nested.exploded(json_documents.records(file, read).__iter__, read.explode, str(file.path))
+    return nested.exploded(partial(_objects, file, read), read.explode, str(file.path))
 
 
 def _objects(file: File, read: Read) -> Iterator[nested.Record]:

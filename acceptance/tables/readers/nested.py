@@ -125,8 +125,6 @@ def _list_hint(records: Iterable[Record], wanted: Wanted) -> str:
             return explode_hint(dotted)
     if len(rows) == 1 and sizes:
         return " " + rows_hint(sizes)
-    if len(rows) == 1 and all(isinstance(value, list | dict) for value in rows[0].values()):
-        return " If the file holds a table by columns, write it by rows: in pandas, with orient='records'."
     return ""
 
 

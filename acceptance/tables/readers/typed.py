@@ -10,7 +10,7 @@ from acceptance.tables import sql
 from acceptance.tables.engines.protocol import ELEMENT, LINE, Engine
 from acceptance.tables.engines.schemas import Schema, Stored
 from acceptance.tables.files import File
-from acceptance.tables.parts import Field, Layout, Piece, Type, Wanted, heading, setting
+from acceptance.tables.parts import Field, Layout, Piece, Type, Wanted, heading
 from acceptance.tables.readers import nested
 
 _TYPES: tuple[tuple[str, Type], ...] = (
@@ -36,7 +36,7 @@ def parquet(files: Sequence[tuple[File, Wanted]], engine: Engine) -> list[Piece]
 
 def layout_of(kind: Literal["parquet", "frame"], name: str, schema: Schema, wanted: Wanted) -> Layout:
     """Every row counts. One that holds only nulls is a row whose outcome is unknown."""
-    columns, explode = columns_of(schema, setting(wanted.read, "explode"), name)
+    columns, explode = columns_of(schema, wanted.read.explode, name)
     fields = tuple(
         (key, replace(_field(*columns[path], wanted), is_coded=kind == "parquet"))
         for key, path in wanted_paths(schema, wanted, name).items()
@@ -47,7 +47,7 @@ def layout_of(kind: Literal["parquet", "frame"], name: str, schema: Schema, want
 
 
 def wanted_paths(schema: Schema, wanted: Wanted, name: str) -> dict[str, nested.Path]:
-    columns, _ = columns_of(schema, setting(wanted.read, "explode"), name)
+    columns, _ = columns_of(schema, wanted.read.explode, name)
     # The columns are listed apart, since two of them may have one name.
     named = nested.by_name([*((c.name,) for c in schema), *(path for path in columns if path[1:])])
     try:
