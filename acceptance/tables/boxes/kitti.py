@@ -92,7 +92,7 @@ def read(boxes: Boxes, folder: Path) -> Scene:
         lookalikes=_LOOKALIKES,
         any_class=_DONT_CARE,
         numbered_images="frame" in truth.values,
-        locations=(truth.location, detections.location),
+        locations=(np.where(ignored[:, None], np.nan, truth.location), detections.location),
         notes=timeline.notes,
         detection_files=pairs.detections,
         detection_file=detections.lines.file,

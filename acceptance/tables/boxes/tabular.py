@@ -169,9 +169,22 @@ def _image_columns(names: list[str], sides: Sequence[tuple[_Side, Indices]]) -> 
                 )
         if (key := side.key("frame")) in side.rows.number:
             columns.setdefault("frame", np.full(len(names), np.nan))[image] = side.rows.number[key]
+    if "sequence" in columns:
+        _complete_sequences(columns["sequence"], names, sides[0][0].path)
     if "frame" in columns and np.isnan(columns["frame"]).all():
         del columns["frame"]
     return columns
+
+
+def _complete_sequences(sequence: _Texts, names: list[str], path: str) -> None:
+    """An image outside every sequence would count as a cluster of its own, and so as more evidence."""
+    for n in np.flatnonzero(np.equal(sequence, np.array(None))):
+        sequence[n] = names[n].rpartition("/")[0]
+        if not sequence[n]:
+            raise InputError(
+                f"{path}: the image '{shorten(names[n])}' is in no sequence, though others are. Give both "
+                "tables a 'sequence' column, and write it as SEQUENCE/IMAGE under 'images'."
+            )
 
 
 def _shared_images(truth: _Side, image: Indices, names: list[str]) -> list[Doubt]:

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from box_scenes import cells, crowded_scene, doubts, match_coco, match_files, ma
 
 import acceptance
 from acceptance.errors import InputError
+from acceptance.spec.boxes import WAYS_IN
 
 MISS = -math.inf
 SIDES = ("left", "top", "width", "height")
@@ -68,6 +70,14 @@ def test_frames_and_tracks_restart_in_each_sequence(tmp_path):
         ["a/7", "b/7"],
     )
     assert cells(matched, "detection", "cluster") == ["sequence a"]
+
+
+def test_a_listed_image_belongs_to_its_sequence(tmp_path):
+    files = ("sequence,image,x,y\na,1,0,0\n", "sequence,image,x,y,score\na,1,0,0,0.9\n")
+    matched = tables(tmp_path, *files, within="1", images=["a/1", "a/2"])
+    assert cells(matched, "image", "cluster") == ["sequence a"] * 2
+    with pytest.raises(InputError, match="the image '2' is in no sequence"):
+        tables(tmp_path, *files, within="1", images=["1", "2"])
 
 
 def test_files_that_share_their_frame_numbers_are_in_doubt_until_each_is_a_sequence(tmp_path):
@@ -144,6 +154,18 @@ def test_a_format_that_is_not_read_is_named_with_the_way_in(tmp_path, format, tr
     write(tmp_path, {"voc/a.xml": VOC, "bdd.json": json.dumps(BDD100K, indent=1), "det/a.txt": ""})
     with pytest.raises(InputError, match=f"this is {name}.*format: table"):
         match_files(tmp_path, format, {}, truth)
+
+
+def test_the_way_in_for_bdd100k_works_as_the_message_writes_it(tmp_path):
+    empty = [{"name": "b.jpg", "labels": []}, {"name": "c.jpg"}]
+    write(tmp_path, {"gt.json": BDD100K + empty, "det.json": BDD100K + empty})
+    columns, read = re.findall(r"\w+: \{.*?}", WAYS_IN["BDD100K"])
+    boxes = f"{{format: table, truth: gt.json, detections: det.json, {columns}}}"
+    data = f"{{boxes: {boxes}, {read}, correlated_by: image, predicted: score > 0}}"
+    write(tmp_path, {"r.yaml": f"data: {{t: {data}}}\nrequirements: [{{id: R, criterion: recall >= 90%}}]"})
+    matched = acceptance.match(tmp_path / "r.yaml").table
+    assert [cells(matched, "object", name) for name in ("class", "iou")] == [["car"], [1]]
+    assert cells(matched, "image", "image") == ["a.jpg", "b.jpg", "c.jpg"]
 
 
 @pytest.mark.parametrize(

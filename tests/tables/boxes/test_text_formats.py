@@ -120,6 +120,16 @@ def test_kitti_distances_are_over_the_cameras_x_and_z_and_dont_care_still_absorb
     assert cells(matched, "detection", "score") == [0.9] * (score == MISS)
 
 
+def test_a_dont_care_region_of_the_tracking_labels_has_no_position_either(tmp_path):
+    region = "0 -1 DontCare -1 -1 -10 100 0 300 200 -1000 -1000 -1000 -10 -1 -1 -1"
+    inside, outside = (
+        label(box="110 0 120 20", before="0 1", score=1),
+        label(at="-10 0 -1", before="0 2", score=2),
+    )
+    matched = match_files(tmp_path, "kitti", {"gt/0.txt": region, "det/0.txt": inside + outside}, within="2")
+    assert cells(matched, "detection", "score") == [2]
+
+
 def test_matching_by_distance_needs_3d_detections(tmp_path):
     files = {"gt/0.txt": label(), "det/0.txt": label(at="-1000 -1000 -1000", score=1)}
     with pytest.raises(InputError, match="1 of its boxes have no 3D position"):
