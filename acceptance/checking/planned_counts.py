@@ -17,8 +17,12 @@ def planned_counts(
 ) -> Iterator[tuple[Session, list[CountPlan]]]:
     """No rows have been read yet, so the caller may add to the session's plans."""
     spec.refuse_unknown_data_sets(run.data)
+    spec.refuse_unread_data_sets(run.data, requirements)
     with open_session(spec.data_sets, run) as session:
         yield (
             session,
-            [plan_count(session, each, spec.place(each), rule_of(each).measure) for each in requirements],
+            [
+                plan_count(session, each, spec.place(each), rule_of(each).measure, spec.requirements)
+                for each in requirements
+            ],
         )

@@ -123,6 +123,7 @@ class Axis:
         self._by_number = {
             n: code for code, n in enumerate(map(number_in, values)) if numbers[n] == 1 and n is not None
         }
+        self._padded = {code: _decimals(value) for code, value in enumerate(values) if _is_padded(value)}
         is_spelt_out = not any(len(value) == 1 and value.isalpha() for value in values)  # F may be a grade
         truths = {truth_in(fold(value)): code for code, value in enumerate(values)}
         self._by_truth = truths if None not in truths and len(truths) == len(values) and is_spelt_out else {}
@@ -146,9 +147,12 @@ class Axis:
         if not self._by_text:
             return None
         word, number = fold(plain(text)), number_in(text)
+        as_number = None if number is None else self._by_number.get(number)
+        if as_number in self._padded and self._padded[as_number] != _decimals(text):
+            as_number = None
         matches = (
             self._by_text.get(compact(text)),
-            None if number is None else self._by_number.get(number),
+            as_number,
             self._by_text.get(word),
             self._by_truth.get(truth_in(word)),
         )
@@ -211,6 +215,15 @@ def _cells(key: ConditionKey, scan: Scan, kept: str) -> list[tuple[Cell, int, in
 
 def _is_special(cell: str) -> bool:
     return fold(cell) in (*cells.BLANKS, EMPTY, _UNREADABLE_TEXT, _EVERY_TEXT)
+
+
+def _decimals(text: str) -> str:
+    return re.split("[.,]", text.strip())[-1]
+
+
+def _is_padded(value: str) -> bool:
+    """Whether it is written like 5.10. That may be a version, which 5.1 is not."""
+    return bool(re.fullmatch(r"[0-9]+[.][0-9]*[1-9]0+", value.strip()))
 
 
 def number_in(text: str) -> float | None:

@@ -7,6 +7,7 @@ from typing import Self
 from acceptance.counting import accounting, measures
 from acceptance.counting.audits.event_logs import one_sided_filters
 from acceptance.counting.audits.spelling import Spelling
+from acceptance.counting.audits.untested_value import unsliced_conditions
 from acceptance.counting.confusion import matrix_measures
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import PlannedSelection, select
@@ -36,6 +37,7 @@ class Audit:
     selection: PlannedSelection
     examined: PlannedSelection  # the same, unless a search for a threshold may count further rows
     spelling: Spelling
+    unsliced: Sequence[str]  # the conditions whose values no requirement would miss
     exposure_spelling: tuple[Spelling, str] | None = None  # for an event log, with its exposure's data set
     one_sided: Sequence[Fault] = ()  # for an event log's exposure
 
@@ -57,11 +59,18 @@ class CountPlan:
 
 
 def plan_count(
-    session: Session, requirement: ResolvedRequirement, place: str, measure_of: MeasureOf
+    session: Session,
+    requirement: ResolvedRequirement,
+    place: str,
+    measure_of: MeasureOf,
+    all_requirements: Sequence[ResolvedRequirement],
 ) -> CountPlan:
-    """`measure_of` says what the requirement's kind takes for events and trials."""
+    """`measure_of` says what the requirement's kind takes for events and trials.
+
+    `all_requirements` are the file's, whether or not this run checks them.
+    """
     releases = [_release(session, requirement, side, measure_of) for side in requirement.sides]
-    audits = [audit for release in releases for audit in _audits(session, requirement, release)]
+    audits = [audit for release in releases for audit in _audits(session, release, all_requirements)]
     side, selection, plan = requirement.side, releases[0].selection, session.plan(requirement.side.name)
     for name in undeclared_conditions(requirement):
         plan.look_for(Column(name))
@@ -89,16 +98,21 @@ def _release(
     return PlannedRelease(side, selection, exposure)
 
 
-def _audits(session: Session, requirement: ResolvedRequirement, release: PlannedRelease) -> list[Audit]:
-    selection, exposure, own_events = release.selection, release.exposure, bool(requirement.side.metric)
-    audits = [
-        Audit(each, each, Spelling(session.plan(each.data_set), each, own_events=own_events))
-        for each in (selection, exposure)
-        if each
-    ]
+def _audits(
+    session: Session, release: PlannedRelease, all_requirements: Sequence[ResolvedRequirement]
+) -> list[Audit]:
+    selection, exposure, audits = release.selection, release.exposure, []
+    for each in filter(None, (selection, exposure)):
+        plan = session.plan(each.data_set)
+        unsliced = unsliced_conditions(plan, all_requirements)
+        for column in plan.columns_read(*map(Column, unsliced)):
+            plan.look_for(column)
+        audits.append(Audit(each, each, Spelling(plan, each, own_events=bool(release.side.metric)), unsliced))
     if exposure is None or exposure.data_set == selection.data_set:
         return audits
     of_log, of_exposure = audits
+    for column in session.plan(selection.data_set).columns_read(*(each.node for each in selection.filters)):
+        session.plan(exposure.data_set).look_for(column)  # a filter on a column of both must cut both
     one_sided = one_sided_filters(selection, release.side.data, exposure, session.plan(exposure.data_set))
     return [
         replace(of_log, exposure_spelling=(of_exposure.spelling, exposure.data_set)),

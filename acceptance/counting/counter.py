@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from typing import Self
 
 from acceptance.counting import accounting, measures, tallies
-from acceptance.counting.audits.repeats import Repeats
+from acceptance.counting.audits.repeated_keys import Repeats
+from acceptance.counting.audits.same_test import refuse_same_test
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.failing_rows import Failing
 from acceptance.counting.grid import Grid
@@ -45,7 +46,7 @@ class RequirementCounter:
     grid: Grid
     scans: Mapping[str, Scan]  # by data set
     scores: Callable[[str], Scores]  # likewise
-    doubts: Sequence[Doubt]  # those that the audit raised
+    doubts: Sequence[Doubt] = ()  # those that the audit raised
 
     @property
     def requirement(self) -> ResolvedRequirement:
@@ -102,18 +103,14 @@ class RequirementCounter:
         return accounting.dispersion_of(self.grid, self.selection, self.exposure, self.plan.bunching)
 
     def warnings(self) -> list[str]:
-        warnings = []
-        for release in self.releases:
-            selection, cautions = release.selection, release.selection.measure.cautions
-            counts = selection.scan.count(
-                [sql.all_of(self.grid.counted(selection), test) for test, _ in cautions]
-            )
-            warnings += [text for (_, text), count in zip(cautions, counts, strict=True) if count]
-            if release.exposure and release.exposure.scan is not selection.scan and not selection.scan.size:
-                warnings.append(
-                    f"The event log '{selection.data_set}' is empty. Make sure that events were being logged."
-                )
-        return warnings
+        """Where the events are failures, the same is a doubt."""
+        selection, measure = self.selection, self.selection.measure
+        test = sql.all_of(self.grid.counted(selection), measure.one_event_at_most)
+        if measure.events_fail or selection.scan.count([test]) == [0]:
+            return []
+        return [
+            "'events' is true or false, so a row counts as one event at most, however many trials it holds."
+        ]
 
     def share_of_positives(self) -> Floats:
         scan = self.selection.scan
@@ -135,6 +132,7 @@ def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -
         faults += (fault.within(counted) for fault in audit.one_sided)
         refuse_faults(scan, faults, requirement.id)
         audit.spelling.refuse_absent_values(scan, plan.place, partner and (partner[0], scans[partner[1]]))
+        refuse_same_test(selection, plan.place)
         repeats.refuse(examined)
     return grid
 

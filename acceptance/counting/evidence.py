@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from acceptance.counting.audits.repeats import Repeats
+from acceptance.counting.audits.repeated_keys import RepeatedKey, Repeats
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.counter import RequirementCounter, audited_grid
+from acceptance.counting.examiner import Examiner
 from acceptance.counting.grid import Grid
 from acceptance.counting.scores import Scores
-from acceptance.doubts import Doubt
 from acceptance.tables.faults import Undecided
 from acceptance.tables.scan import Scan, scan
 from acceptance.tables.session import Session
@@ -27,15 +27,18 @@ def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
     scans = {name: scan(plan) for name, plan in session.plans.items()}
     grids = _audited_grids(session, plans, scans)
     scores = cache(lambda name: Scores(scans[name]))
-    counters = {
-        plan.requirement.id: RequirementCounter(plan, grid, scans, scores, _doubts(plan, scans))
-        for plan, grid in zip(plans, grids, strict=True)
-    }
+    examiner, counters = Examiner(session, scans), {}
+    for plan, grid in zip(plans, grids, strict=True):
+        counter = RequirementCounter(plan, grid, scans, scores)
+        counters[plan.requirement.id] = replace(counter, doubts=examiner.doubts(counter))
     return Evidence(scans, counters, scores, {name: _notes(each) for name, each in scans.items()})
 
 
 def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str, Scan]) -> list[Grid]:
-    """A data set whose first rows did not settle its notation is scanned again with care, in `scans`."""
+    """A data set whose first rows did not settle its notation is scanned again with care, in `scans`.
+
+    Where a key is repeated, all that have keys are scanned again, to tell keys apart by their letter case.
+    """
     while True:
         repeats = Repeats()
         try:
@@ -43,12 +46,13 @@ def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str
         except Undecided as error:
             if error.scan.careful:
                 raise
-            scans[error.scan.name] = scan(session.plan(error.scan.name), careful=True)
-
-
-def _doubts(plan: CountPlan, scans: Mapping[str, Scan]) -> list[Doubt]:
-    names = dict.fromkeys(audit.selection.data_set for audit in plan.audits)
-    return [replace(doubt, data_set=name) for name in names for doubt in scans[name].source.doubts]
+            name, cased_keys = error.scan.name, error.scan.cased_keys
+            scans[name] = scan(session.plan(name), careful=True, cased_keys=cased_keys)
+        except RepeatedKey:
+            folded = [s for s in scans.values() if {*s.names("id")} - s.integer_ids and not s.cased_keys]
+            if not folded:
+                raise
+            scans |= {s.name: scan(session.plan(s.name), careful=s.careful, cased_keys=True) for s in folded}
 
 
 def _notes(found: Scan) -> list[str]:

@@ -45,7 +45,9 @@ class Measure:
     others: tuple[Node, ...] = ()  # whatever else it reads
     several: str = "FALSE"  # whether a row holds more than one trial
     row_events: Atom | None = None  # where a row can hold more than one event
-    cautions: tuple[tuple[str, str], ...] = ()  # a test, and the warning to give if a counted row meets it
+    deciding: tuple[Node, ...] = ()  # what tells a failure from the other trials
+    fails_outside: str = "FALSE"  # whether a row shows a failure although it is no trial
+    one_event_at_most: str = "FALSE"  # whether a truth value counts one event among a row's several trials
 
     @property
     def unknown(self) -> str:
@@ -132,7 +134,10 @@ def _of_predictions(atoms: Atoms, metric: BuiltIn) -> Measure:
         event if metric.low_is_good else f"NOT {event}", trial, events_fail=metric.low_is_good
     )
     trials = found.trials if metric.trials else "0"
-    return replace(found, trials=trials, faults=tuple(faults), outcomes=tuple(term.node for term in terms))
+    outcomes = tuple(term.node for term in terms)
+    is_of_one_class = {*metric.trials} in ({"tp", "fn"}, {"fp", "tn"}) or metric.events == ("fn",)
+    deciding = outcomes[1:] if is_of_one_class or atoms.data.boxes else outcomes
+    return replace(found, trials=trials, faults=tuple(faults), outcomes=outcomes, deciding=deciding)
 
 
 def _of_counts(atoms: Atoms, metric: BuiltIn) -> Measure:
@@ -149,6 +154,7 @@ def _of_counts(atoms: Atoms, metric: BuiltIn) -> Measure:
         events_fail=metric.low_is_good,
         faults=tuple(fault for amount in amounts.values() for fault in amount.faults),
         others=tuple(used.values()),
+        deciding=tuple(used.values()),
         several="TRUE",
         row_events=amounts[metric.events[0]].term,
     )
@@ -173,7 +179,15 @@ def _rate_events(atoms: Atoms, node: Node) -> Measure:
     events = _count(atoms, node, "events")
     several = None if kind(node) == "truth" else events.term
     return Measure(
-        events.total, "0", "TRUE", f"{events.state} > 0", True, events.faults, (node,), row_events=several
+        events.total,
+        "0",
+        "TRUE",
+        f"{events.state} > 0",
+        True,
+        events.faults,
+        (node,),
+        row_events=several,
+        deciding=(node,),
     )
 
 
@@ -185,7 +199,6 @@ def _among_trials(atoms: Atoms, node: Node, among: Node, events_fail: bool) -> M
     if not is_truth:
         excess = atoms.key(formula("CAST(sign({0} - {1}) AS TINYINT)", events.term, trials.term))
         faults += _excess_faults(events, trials, excess)
-    caution = "'events' is true or false, so a row counts as one event at most, however many trials it holds."
     return Measure(
         events=sql.when(is_trial, events.total),
         trials=trials.total,
@@ -197,7 +210,11 @@ def _among_trials(atoms: Atoms, node: Node, among: Node, events_fail: bool) -> M
         others=(among,),
         several=f"{trials.state} = 2",
         row_events=None if is_truth else events.term,
-        cautions=((f"{trials.state} = 2 AND {events.state} = 1", caution),) if is_truth else (),
+        deciding=(node,),
+        fails_outside=f"{trials.state} = 0 AND {events.state} > 0"
+        if events_fail and among != IS_BOX
+        else "FALSE",
+        one_event_at_most=f"{trials.state} = 2 AND {events.state} = 1" if is_truth else "FALSE",
     )
 
 

@@ -8,10 +8,10 @@ from acceptance.counting import box_rows, measures
 from acceptance.counting.axes import ConditionKey, condition_key
 from acceptance.counting.measures import Measure
 from acceptance.spec.expressions.parsing import parse_expression
-from acceptance.spec.expressions.tree import Column, Node, columns
+from acceptance.spec.expressions.tree import Call, Column, Node, columns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables import sql
-from acceptance.tables.atoms import Atom, Term, formula
+from acceptance.tables.atoms import Term, formula
 from acceptance.tables.faults import Fault, unknown
 from acceptance.tables.scan import Scan
 from acceptance.tables.scan_plan import Atoms, ScanPlan
@@ -25,6 +25,11 @@ class Filter:
     text: str
     node: Node
     key: str
+    joined: tuple["Filter", ...] = ()  # the tests that it joins with `and`
+
+    @property
+    def parts(self) -> tuple["Filter", ...]:
+        return self.joined or (self,)
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,12 @@ class PlannedSelection:
     @property
     def filters(self) -> list[Filter]:
         return [each for each in (self.own_filter, self.filter) if each]
+
+    def left_out_by(self, where: Filter, part: Filter) -> str:
+        """The test for the rows that would be kept but for one `where`, or one part of it."""
+        others = [each for each in self.filters if each is not where]
+        others += [each for each in where.joined if part is not where and each is not part]
+        return sql.all_of(f"NOT {sql.is_true(part.key)}", *(sql.is_not_false(each.key) for each in others))
 
     def faults(self, excepted: str) -> list[Fault]:
         """Windows form before the requirement's `where`, so they depend on every row of the data set."""
@@ -165,8 +176,9 @@ def _filter(atoms: Atoms, requirement: ResolvedRequirement, text: str | None) ->
     if text is None:
         return None
     node = parse_expression(text)
-    atom: Atom = Term(node, "truth")
     if atoms.source.matched:
-        criterion = requirement.criterion
-        atom = box_rows.kept_by(atoms, node, counts_all_kinds=bool(criterion.built_in or criterion.is_rate))
-    return Filter(text, node, atoms.key(atom))
+        counts_all_kinds = bool(requirement.criterion.built_in or requirement.criterion.is_rate)
+        return Filter(text, node, atoms.key(box_rows.kept_by(atoms, node, counts_all_kinds=counts_all_kinds)))
+    parts = node.args if isinstance(node, Call) and node.op == "and" else ()
+    joined = tuple(Filter(text, part, atoms.key(Term(part, "truth"))) for part in parts)
+    return Filter(text, node, atoms.key(Term(node, "truth")), joined)

@@ -9,7 +9,7 @@ from acceptance.spec.data_sets import NamedDataSet
 from acceptance.spec.document import Document
 from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.resolution import ResolvedRequirement
-from acceptance.words import fold, shorten, suggestion
+from acceptance.words import fold, listing, shorten, suggestion
 
 
 @dataclass(frozen=True)
@@ -51,4 +51,15 @@ class Spec:
         for name in (str(name) for name in names if name not in self.file.data):
             raise InputError(
                 f"{self.document.name} has no data set '{shorten(name)}'. {suggestion(name, self.file.data)}"
+            )
+
+    def refuse_unread_data_sets(self, names: Iterable[str], more: Sequence[ResolvedRequirement]) -> None:
+        """Data that are given for a run must be read by one of the file's requirements, or by `more`."""
+        sides = [side for requirement in (*self.requirements, *more) for side in requirement.sides]
+        read = dict.fromkeys(name for side in sides for name in (side.name, side.exposure_name) if name)
+        for name in (name for name in names if name not in read):
+            raise InputError(
+                f"data are given for '{name}', but no requirement of {self.document.name} reads that data "
+                f"set, so they would not be checked. The requirements read {listing(read)}. Give the data "
+                f"for one of those, or add  data: {name}  to a requirement."
             )

@@ -34,7 +34,7 @@ class Scan(RowQueries):
     """Up to three tables in the engine. Each has the plan's atoms, and the number of rows in `n`."""
 
     rows: str  # one for each row; empty unless a detail or a row's id was planned
-    cells: str  # grouped by the keys, the clusters, the `piece` and the `sampled` fingerprint
+    cells: str  # grouped by the keys, the clusters and the `piece`, with a list of `sampled` fingerprints
     summary: str  # grouped by the keys alone
     size: int
 
@@ -48,11 +48,12 @@ class Scan(RowQueries):
         }
         return [summaries.get(piece, PieceSummary()) for piece in range(len(self.pieces))]
 
-    @cached_property
-    def whole_rows(self) -> RowQueries:
-        """The same atoms, on pieces that have all of their columns."""
-        parts = _parts(self.source, replace(self.wanted, whole_rows=True), self.careful)
-        return replace(self, parts=parts)
+    def share_of_repeats(self) -> float:
+        """Of the sampled rows, the share that repeat another in all that was read."""
+        sample = sql.select([*self.names("key", "cluster"), "unnest(sampled) AS value"], self.cells)
+        copies = sql.select(["COUNT(*) AS n"], f"({sample})", by=[*self.names("key", "cluster"), "value"])
+        ((rows, distinct),) = self.engine.rows(sql.select(["SUM(n)", "COUNT(*)"], f"({copies})"))
+        return float(1 - distinct / rows) if rows else 1.0  # without a sample, there are few distinct rows
 
     def regrouped(self, plan: ScanPlan, first: int | None = None) -> "Scan":
         """Read the rows again, or the `first` of them, for the summary of another plan's keys."""
@@ -100,7 +101,7 @@ def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> 
     return scan(plan, careful=True, cased_keys=cased_keys)
 
 
-def _parts(source: Source, wanted: Wanted, careful: bool) -> list[Part]:
+def parts_of(source: Source, wanted: Wanted, careful: bool) -> list[Part]:
     """The column `_file` is given to each piece as a folder's `name=value` is."""
     pieces = source.pieces(wanted, careful=careful)
     if FILE in wanted.optional:
@@ -110,7 +111,7 @@ def _parts(source: Source, wanted: Wanted, careful: bool) -> list[Part]:
 
 def _laid_out(plan: ScanPlan, careful: bool, cased_keys: bool) -> RowQueries:
     wanted = plan.wanted()
-    parts = _parts(plan.source, wanted, careful)
+    parts = parts_of(plan.source, wanted, careful)
     ids = plan.names("cluster", "id")
     integers = (
         name for (_, atom), name in plan.atoms.items() if name in ids and _is_integer(atom, plan, parts)
@@ -136,11 +137,12 @@ def _reduced(files: RowQueries) -> Scan:
         *sums,
         *(f"MAX({name}) AS most_{name}" for name in files.names("amount")),
         *(f"list({name}) AS {name}" for name in files.names("pile")),
+        "list(sampled) FILTER (WHERE sampled IS NOT NULL) AS sampled",
         "SUM(fingerprint) AS fingerprint",
         "COUNT(*) AS n",
     ]
     read = files.each_row(lambda compiler: _fingerprints(compiler, files.wanted))
-    by, audited = [*keys, *clusters, "piece", "sampled"], "piece, sampled, fingerprint"
+    by, audited = [*keys, *clusters, "piece"], "piece, sampled, fingerprint"
     if files.names("detail", "id"):
         rows = engine.store(files.with_ids(read, f"{audited}, 1 AS n", "detail", "pile", "id"), files.name)
         cells = engine.store(sql.select(gathered, rows, by=by))
@@ -158,7 +160,7 @@ def _fingerprints(compiler: Compiler, wanted: Wanted) -> list[str]:
     whole = compiler.named(sql.fingerprint(compiler.field(c).sql for c in wanted.required if c.key in stored))
     return [
         f"CAST({whole} & {2**24 - 1} AS INTEGER) AS fingerprint",
-        f"{sql.when(f'({whole} & {SAMPLED - 1}) = 0', whole)} AS sampled",
+        f"CASE WHEN ({whole} & {SAMPLED - 1}) = 0 THEN {whole} END AS sampled",
     ]
 
 

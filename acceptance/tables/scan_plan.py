@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from acceptance.spec.data_sets import DataSet
-from acceptance.spec.expressions.tree import Column, columns
+from acceptance.spec.expressions.tree import Column, Node, columns
 from acceptance.tables.atoms import Atom, Term, nodes
 from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.parts import Wanted
@@ -74,6 +74,13 @@ class Atoms(ABC):
         """An id, the same in any letter case. Only a cluster's is in `cells`."""
         return self._name("cluster" if of_cluster else "id", Term(column, "raw"))
 
+    def columns_read(self, *expressions: Node) -> list[Column]:
+        """With each condition's name replaced by the columns that it stands for."""
+        named = ((column, self.data.condition(column.name)) for column in columns(*expressions))
+        return columns(
+            *(condition.reads(column.name) if condition else column for column, condition in named)
+        )
+
     def names(self, *roles: Role) -> list[str]:
         own = [name for (role, _), name in self.atoms.items() if role in roles]
         return own + ([mend.key for mend in self.mends] + ["untidy"] if "key" in roles else [])
@@ -99,11 +106,14 @@ class ScanPlan(Atoms):
             self.require(columns(*nodes(atom)))
         return self.atoms[role, atom]
 
+    def afresh(self) -> "ScanPlan":
+        """A plan for the same source, with no atoms yet."""
+        return ScanPlan(self.source, self._prefix, self._scratch)
+
     def require(self, wanted: Iterable[Column]) -> None:
         """Every file must have these columns. A condition's name stands for the columns that it reads."""
         for column in wanted:
-            condition = self.data.condition(column.name)
-            read = columns(condition.reads(column.name)) if condition else [column]
+            read = self.columns_read(column)
             if not (self.data.each_row_is_a_cluster and column.key == "row"):
                 self._required |= dict.fromkeys(each for each in read if each != FILE)
             if FILE in read:

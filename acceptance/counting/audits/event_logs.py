@@ -2,7 +2,7 @@
 
 from acceptance.counting.selection import PlannedSelection
 from acceptance.spec.data_sets import DataSet
-from acceptance.spec.expressions.tree import Call, Column, Node, columns, substitute
+from acceptance.spec.expressions.tree import Column, Node, columns, substitute
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term
 from acceptance.tables.faults import Fault
@@ -23,8 +23,7 @@ def one_sided_filters(
         read, theirs = condition.reads(name), plan.data.condition(name)
         if theirs and isinstance(read, Column):
             shared |= dict.fromkeys((read, Column(name)), theirs.reads(name))
-    node = log.own_filter.node
-    parts = node.args if isinstance(node, Call) and node.op == "and" else (node,)
+    parts = [part.node for part in log.own_filter.parts]
     terms = [Term(substitute(p, shared), "truth") for p in parts if columns(p) and {*columns(p)} <= {*shared}]
     return [
         Fault(

@@ -1,8 +1,6 @@
 """Guards against a typo that would hide every failure, in the requirement file or in the data."""
 
-import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from acceptance.counting.axes import Axis, ConditionKey, condition_key, number_in
@@ -19,7 +17,6 @@ from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import fold, listing, shorten, truth_in
 
 _LISTED = 12
-_STRAY_MARKS = " .,;:!?*'\"‘’“”`"
 
 
 @dataclass(frozen=True)
@@ -50,15 +47,20 @@ class Spelling:
             if isinstance(probe.subject, Column) and probe.is_text:
                 self._words.setdefault(probe.subject, []).append(probe)
         self._short_cells = {column: _short(plan, column, own) for column, own in self._words.items()}
-        outcomes = set(columns(*measure.outcomes))
-        self._declared = [
-            condition_key(plan, name)
-            for name, c in plan.data.conditions.items()
-            if c.declared
-            and not c.edges
-            and isinstance(c.reads(name), Column)
-            and {c.reads(name), Column(name)} & outcomes
-        ]
+        self._declared = _declared_conditions(plan, measure.outcomes)
+        # The events that a log's `where` drops would vanish, while their exposure stays.
+        self._declared_filters = _declared_conditions(plan, filters) if plan.data.exposure_from else []
+        self._dropped = f"NOT {selection.kept}"
+
+    def is_declared(self, column: Column) -> bool:
+        """Whether the values of an outcome's column are listed under `conditions`."""
+        return any(column in (Column(key.name), key.condition.reads(key.name)) for key in self._declared)
+
+    def compared_columns(self) -> Iterator[tuple[Column, list[str], str, str]]:
+        """Each column with the texts that it is compared with, its key, and the test for its other cells."""
+        for column, probes in self._words.items():
+            key, words = self._short_cells[column], [probe.value for probe in probes]
+            yield column, words, key, f"{key} <> '' AND NOT {sql.any_of(*(probe.key for probe in probes))}"
 
     def refuse_absent_values(
         self, scan: Scan, place: str, exposure: "tuple[Spelling, Scan] | None" = None
@@ -71,7 +73,7 @@ class Spelling:
             ):
                 is_sound = self._agrees_with(scan, exposure[1], probe.subject)
             else:
-                is_sound = _is_expected(scan, probe.subject, probe.value)
+                is_sound = is_expected(scan, probe.subject, probe.value)
             if not is_sound:
                 raise self._absence(scan, probe, place)
 
@@ -79,7 +81,7 @@ class Spelling:
         """Whether the log spells nothing in a way of its own."""
         known = {fold(plain(value)) for value in exposure.commonest(subject, limits.SLICES)}
         own = log.commonest(subject, limits.SLICES)
-        return all(fold(plain(value)) in known or _is_expected(log, subject, value) for value in own)
+        return all(fold(plain(value)) in known or is_expected(log, subject, value) for value in own)
 
     def _absence(self, scan: Scan, probe: _Probe, place: str) -> InputError:
         column = columns(probe.subject)[0]
@@ -94,58 +96,62 @@ class Spelling:
         )
 
     def stray_values(self, scan: Scan, counted: str) -> list[Fault]:
-        """Cells that would count as something else, though they may be meant as a value that is named."""
-        found = [_undeclared(key, scan).within(counted) for key in self._declared]
-        for column in self._words:
-            found += (
-                f if column in self._filtered else f.within(counted) for f in self._lookalikes(scan, column)
-            )
-        return found
+        """Cells that go against what the requirement file declares."""
+        faults = [_undeclared(key, scan, "An outcome").within(counted) for key in self._declared]
+        what = "What an event log's 'where' reads"
+        faults += (_undeclared(key, scan, what).within(self._dropped) for key in self._declared_filters)
+        for column, words, key, unmatched in self.compared_columns():
+            scope = "TRUE" if column in self._filtered else counted
+            faults += (fault.within(scope) for fault in _other_notations(scan, column, words, key, unmatched))
+        return faults
 
-    def _lookalikes(self, scan: Scan, column: Column) -> Iterator[Fault]:
-        key, probes = self._short_cells[column], self._words[column]
-        meant: dict[str | float | None, str] = {_letters(probe.value): probe.value for probe in probes}
-        # A cell matches a declared value as a number too, which a comparison with text does not.
-        meant |= {number_in(p.value): p.value for p in probes if _is_expected(scan, column, p.value)}
-        unmatched = f"{key} <> '' AND NOT {sql.any_of(*(probe.key for probe in probes))}"
-        for (cell,) in sorted(scan.engine.rows(sql.select([], scan.summary, where=unmatched, by=[key]))):
-            word = next((meant[form] for form in _forms(cell) if form in meant), None)
-            if word and (fold(cell) == fold(word) or not _is_expected(scan, column, cell)):
-                change = f"{{{yaml_word(column.name)}: {{{yaml_word(cell.strip())}: {yaml_word(word)}}}}}"
-                yield Fault(
-                    f"{key} = {sql.text(cell)}",
-                    Term(column, "raw"),
-                    f"'{column.name}' is nearly, but not quite, '{shorten(word)}'",
-                    f"If it means that, add  replace: {change}  to the data set '{scan.name}'. If not, "
-                    "declare the column's values under 'conditions'.",
-                )
+
+def _declared_conditions(plan: ScanPlan, expressions: Sequence[Node]) -> list[ConditionKey]:
+    """Those that list the values of a column that the expressions read."""
+    return [
+        condition_key(plan, name)
+        for name, c in plan.data.conditions.items()
+        if c.declared
+        and not c.edges
+        and isinstance(c.reads(name), Column)
+        and {c.reads(name), Column(name)} & {*columns(*expressions)}
+    ]
+
+
+def _other_notations(
+    scan: Scan, column: Column, words: list[str], key: str, unmatched: str
+) -> Iterator[Fault]:
+    """A cell such as `2` meets the declared value `02` as a number, but is not equal to that text."""
+    meant = {number_in(word): word for word in words if is_expected(scan, column, word)}
+    meant.pop(None, None)
+    query = sql.select([], scan.summary, where=unmatched, by=[key])
+    for (cell,) in sorted(scan.engine.rows(query)) if meant else ():
+        word = meant.get(number_in(cell), meant.get(truth_in(fold(cell))))  # true equals 1
+        if word and not is_expected(scan, column, cell):
+            change = f"{{{yaml_word(column.name)}: {{{yaml_word(cell.strip())}: {yaml_word(word)}}}}}"
+            yield Fault(
+                f"{key} = {sql.text(cell)}",
+                Term(column, "raw"),
+                f"'{column.name}' is nearly, but not quite, '{shorten(word)}'",
+                f"If it means that, add  replace: {change}  to the data set '{scan.name}'. If not, "
+                "declare it under 'conditions'.",
+            )
 
 
 def _short(plan: ScanPlan, column: Column, probes: list[_Probe]) -> str:
-    """A longer cell is like none of the values, and free text would make too many groups."""
-    most = max(len(probe.value) for probe in probes) + 8
-    return plan.key(formula(f"CASE WHEN length({{0}}) <= {most} THEN {{0}} END", Term(column, "raw")))
+    """A longer cell is like none of the values. It is cut short, since free text would make many groups."""
+    most = max(len(probe.value) for probe in probes) + 16
+    template = f"CASE WHEN length({{0}}) <= {most} THEN {{0}} ELSE left(trim({{0}}), 12) || '...' END"
+    return plan.key(formula(template, Term(column, "raw")))
 
 
-def _forms(cell: str) -> list[str | float]:
-    forms = (_letters(cell) or None, number_in(cell), truth_in(fold(cell)))  # true equals 1
-    return [form for form in forms if form is not None]
-
-
-def _letters(text: str) -> str:
-    """Without case, accents, width, gaps and stray marks. Empty for what has no letter, such as a number."""
-    parts = unicodedata.normalize("NFKD", text.strip().casefold())
-    bare = "".join(c for c in parts if unicodedata.category(c) not in ("Mn", "Cf")).strip(_STRAY_MARKS)
-    return re.sub(r"(?<=[^\W\d])[\s_-]+(?=\w)", "", bare) if any(map(str.isalpha, bare)) else ""
-
-
-def _undeclared(key: ConditionKey, scan: Scan) -> Fault:
+def _undeclared(key: ConditionKey, scan: Scan, what: str) -> Fault:
     axis = Axis([(key, scan, "TRUE")])
     return Fault(
         axis.test(key, range(axis.declared, axis.empty)),
         Term(key.condition.reads(key.name), "raw"),
         f"'{key.name}' has a value other than the declared {listing(key.condition.declared)}",
-        "An outcome must be one of its declared values. Declare this one too, or mend it with 'replace'.",
+        f"{what} must be one of its declared values. Declare this one too, or mend it with 'replace'.",
     )
 
 
@@ -164,7 +170,7 @@ def _written(constant: Constant) -> str:
     return constant.value if isinstance(constant.value, str) else f"{constant.value:.15g}"
 
 
-def _is_expected(scan: Scan, subject: Node, value: str) -> bool:
+def is_expected(scan: Scan, subject: Node, value: str) -> bool:
     """Whether the file itself gives the value: by declaring it, or as a stand-in for others."""
     read = set(columns(subject))
     stand_ins = subject.args if isinstance(subject, Call) and subject.op == "coalesce" else ()

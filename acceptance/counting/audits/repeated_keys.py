@@ -1,4 +1,4 @@
-"""Refuses rows that repeat a key, a place in their cluster's order, or a whole table."""
+"""Refuses rows that repeat a key, or a place in their cluster's order."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,10 @@ from acceptance.spec.expressions.tree import Column
 from acceptance.tables import sql
 from acceptance.tables.faults import described, raw_cells
 from acceptance.tables.scan import Scan
+
+
+class RepeatedKey(InputError):
+    """The keys may yet differ in letter case, which only a scan with `cased_keys` can tell."""
 
 
 class Repeats:
@@ -20,32 +24,34 @@ class Repeats:
         if selection.key.names:
             test = sql.all_of(selection.in_data, selection.key.known)
             remedy = (
-                "Remove the repeated rows or, if they differ, add the column that tells them apart to 'key'."
+                "If the rows differ, add the column that tells them apart to 'key': _file, where ids "
+                "restart in each file. If they are copies, remove them."
             )
-            self._search(
-                selection.scan, test, selection.key.names, selection.key.columns, "a key is repeated", remedy
-            )
+            key = selection.key
+            if message := self._search(selection.scan, test, key.names, key.columns, "a key is repeated"):
+                raise RepeatedKey(f"{message}\n  {remedy}")
         if selection.order:
             test, shown = (
                 sql.all_of(selection.in_data, selection.measure.involved),
                 Column(selection.scan.data.order or ""),
             )
             remedy = "Each trial of a cluster needs its own place. Check 'order' and 'correlated_by'."
-            names = (*selection.cluster.names, selection.order)
-            self._search(
-                selection.scan, test, names, (*selection.cluster.columns, shown), "the order is tied", remedy
-            )
+            if selection.scan.pieces[1:]:
+                remedy += " If the ids restart in each file, add _file to 'correlated_by'."
+            names, columns = (*selection.cluster.names, selection.order), (*selection.cluster.columns, shown)
+            if message := self._search(selection.scan, test, names, columns, "the order is tied"):
+                raise InputError(f"{message}\n  {remedy}")
 
     def _search(
-        self, scan: Scan, test: str, names: Sequence[str], shown: Sequence[Column], what: str, remedy: str
-    ) -> None:
+        self, scan: Scan, test: str, names: Sequence[str], shown: Sequence[Column], what: str
+    ) -> str | None:
         repeated = sql.select([], scan.rows, where=test, by=names) + " HAVING COUNT(*) > 1"
         if repeated in self._done:
-            return
+            return None
         self._done.add(repeated)
         ((count,),) = scan.engine.rows(f"SELECT COUNT(*) FROM ({repeated})")
         if not count:
-            return
+            return None
         aliases = ", ".join(f"{name} AS same_{name}" for name in names)
         first = f"(SELECT {aliases} FROM ({repeated}) ORDER BY {', '.join(names)} LIMIT 1)"
         same = sql.select(["1"], first, where=" AND ".join(f"{name} = same_{name}" for name in names))
@@ -55,8 +61,8 @@ class Repeats:
             extra=lambda compiler: raw_cells(compiler, shown),
             joins=True,
         )
-        more = f" So it is with {count - 1:,} more." if count > 1 else ""
-        raise InputError(
+        more = f" Another {count - 1:,} are repeated too." if count > 1 else ""
+        return (
             f"{other.piece.name}:{other.line}: {what}: {described(shown, other.values)} occurs twice, "
-            f"first at {one.piece.name}:{one.line}.{more}\n  {remedy}"
+            f"first at {one.piece.name}:{one.line}.{more}"
         )

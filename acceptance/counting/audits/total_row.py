@@ -1,0 +1,118 @@
+"""The doubt `total-row`: a row that is the sum of others, so that their trials or exposure count twice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acceptance.counting.grid import Grid
+from acceptance.counting.selection import Selection
+from acceptance.doubts import Doubt
+from acceptance.stats.bounds import Floats, Mask
+from acceptance.tables import sql
+from acceptance.tables.scan import SMALL, Scan
+from acceptance.words import plain_number
+
+_PARTS = 3  # the fewest rows that make a sum
+_ROUNDING = 0.001  # by how much a total of rounded exposures may be off, as a share
+_SUSPECT = 0.02  # the share of its file that one row of a large table must hold, for a closer look
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class _Amounts:
+    """Rows in the order of their files, each with trials or exposure above 0."""
+
+    sizes: Floats
+    events: Floats
+    slack: float
+
+    def of(self, rows: Positions) -> "_Amounts":
+        return _Amounts(self.sizes[rows], self.events[rows], self.slack)
+
+    def _equal(self, sizes: Floats, events: Floats) -> Mask:
+        return np.asarray((np.abs(self.sizes - sizes) <= self.slack * sizes) & (self.events == events))
+
+    def totals(self) -> Positions:
+        """The rows that are the sum of all the others, or of the block above or below them."""
+        count = len(self.sizes)
+        if count <= _PARTS:
+            return np.arange(0)
+        of_all = self._equal(self.sizes.sum() - self.sizes, self.events.sum() - self.events)
+        upwards = count - 1 - self.of(np.arange(count)[::-1])._subtotals()
+        return np.unique(np.concatenate([np.flatnonzero(of_all), self._subtotals(), upwards]))
+
+    def _subtotals(self) -> Positions:
+        """A block starts at the top, or below the subtotal before it.
+
+        Among small whole numbers a short block may add up by chance, so there it takes more than one.
+        """
+        subtotals: list[int] = []
+        start, size, events = 0, 0.0, 0.0
+        for row, (own_size, own_events) in enumerate(
+            zip(self.sizes.tolist(), self.events.tolist(), strict=True)
+        ):
+            if abs(own_size - size) <= self.slack * size and own_events == events and row - start >= _PARTS:
+                subtotals.append(row)
+                start, size, events = row + 1, 0.0, 0.0
+            else:
+                size, events = size + own_size, events + own_events
+        first = self.sizes[subtotals[0]] if subtotals else 0
+        is_telling = len(subtotals) > 2 or start >= max(10, len(self.sizes) - 1) or first >= 200 or first % 1
+        return np.array(subtotals if is_telling else [], dtype=np.intp)
+
+
+class TotalRows:
+    """Examines one data set."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
+
+    @cached_property
+    def _rows(self) -> str:
+        scan = self._scan
+        read = scan.each_row(lambda compiler: [f"{compiler.stored(compiler.part.layout.line)} AS line"])
+        return scan.engine.store(sql.select([*scan.names("key", "amount"), "piece", "line", "1 AS n"], read))
+
+    def doubts(self, grid: Grid, selection: Selection, events: str, unit: str | None) -> Iterator[Doubt]:
+        """`events` is the count that is read beside the trials, or beside the exposure in `unit`."""
+        scan, size = self._scan, selection.measure.trials
+        if scan.source.matched or not selection.sliced or scan.size <= _PARTS:
+            return
+        if not (unit or scan.count([selection.measure.several])[0]):
+            return
+        if scan.size > SMALL and all(piece.largest_share < _SUSPECT for piece in scan.piece_summaries):
+            return
+        amounts = [f"CAST({size} AS DOUBLE)", f"CAST({events} AS DOUBLE)"]
+        slices = sql.select(["piece", "line", "s"], grid.sliced(selection, self._rows))
+        source = f"{self._rows} LEFT JOIN ({slices}) AS counted USING (piece, line)"
+        query = sql.select(["piece", "line", "COALESCE(s, -1)", *amounts], source, where=f"{size} > 0")
+        rows = scan.engine.rows(f"{query} ORDER BY piece, line")
+        pieces, lines, numbers = np.array([row[:3] for row in rows], dtype=np.int64).reshape(-1, 3).T
+        sizes, counts = np.array([row[3:] for row in rows], dtype=np.float64).reshape(-1, 2).T
+        totals = _counted_twice(_Amounts(sizes, counts, _ROUNDING if unit else 0), pieces, numbers)
+        if totals.size:
+            first, more = totals[0], f", as are {totals.size - 1:,} more rows" * (totals.size > 1)
+            yield Doubt(
+                "total-row",
+                f"The row at {scan.place(int(pieces[first]), int(lines[first]))} is the sum of other "
+                f"rows{more}, so {plain_number(sizes[totals].sum())} {unit or 'trials'} would count twice. "
+                f"Remove the totals, or leave them out with a 'where' on the data set '{scan.name}'.",
+                slices=tuple(grid.positions(np.unique(numbers[totals]))[0].tolist()),
+            )
+
+
+def _counted_twice(amounts: _Amounts, pieces: NDArray[np.int64], slices: NDArray[np.int64]) -> Positions:
+    """The totals that share a slice with another row. A row that is not counted has the slice −1."""
+    groupings = (pieces * 0, pieces, pieces * 2 + (slices < 0), slices)
+    groups = {rows.tobytes(): rows for labels in groupings for rows in _groups(labels)}
+    totals = np.unique(np.concatenate([rows[amounts.of(rows).totals()] for rows in groups.values()]))
+    numbers, sizes = np.unique(slices[slices >= 0], return_counts=True)
+    return totals[np.isin(slices[totals], numbers[sizes > 1])]
+
+
+def _groups(labels: NDArray[np.int64]) -> list[Positions]:
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)

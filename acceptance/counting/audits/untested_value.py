@@ -1,0 +1,78 @@
+"""The doubt `untested-value`: a declared value that has no rows, and that no requirement would miss."""
+
+from collections.abc import Iterator, Sequence
+
+from acceptance.counting.axes import Axis, condition_key
+from acceptance.doubts import Doubt
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.tables import sql
+from acceptance.tables.atoms import Term
+from acceptance.tables.scan import SMALL, Scan
+from acceptance.tables.scan_plan import ScanPlan
+from acceptance.words import fold, listing
+
+
+def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequirement]) -> list[str]:
+    """The conditions with declared values that none of the file's requirements slices by.
+
+    Exempt are outcomes, an event log's values, which need not occur, and those that `where` chooses.
+    """
+    name, data = plan.name, plan.data
+    readers = [r for r in requirements if any(name in (side.name, side.exposure_name) for side in r.sides)]
+    if data.exposure_from or not readers:
+        return []
+    sliced = {fold(each) for r in readers for each in (*r.stated.per, *(r.stated.mix or ()))}
+    texts = [data.actual, data.predicted, data.where, *(metric.events for metric in data.metrics.values())]
+    texts += [r.criterion.quantile.value for r in readers if r.criterion.quantile]
+    exempt = set(plan.columns_read(*(parse_expression(text) for text in texts if text)))
+    return [
+        each
+        for each, condition in data.conditions.items()
+        if condition.declared
+        and fold(each) not in sliced
+        and not {*plan.columns_read(Column(each))} <= exempt
+    ]
+
+
+def untested_values(scan: Scan, plan: ScanPlan, names: Sequence[str]) -> dict[str, list[str]]:
+    """By condition, the declared values without a row. `plan` is a fresh one for the scan's data set.
+
+    The first rows mostly hold every value, which spares reading the rest again.
+    """
+    data = scan.data
+    present = [name for name in names if all(map(scan.has, plan.columns_read(Column(name))))]
+    untested = {name: list(data.conditions[name].declared) for name in names}
+    keys = [condition_key(plan, name) for name in present]
+    kept = plan.key(Term(parse_expression(data.where), "truth")) if data.where and not data.boxes else "TRUE"
+    for first in (SMALL, None) if scan.size > SMALL else (None,):
+        if any(untested[name] for name in present):
+            summary = scan.regrouped(plan, first)
+            for key in keys:
+                axis = Axis([(key, summary, sql.is_true(kept))])
+                untested[key.name] = [axis.labels[code] for code in axis.required if code not in axis.seen]
+    return untested
+
+
+def untested_value(
+    requirement: ResolvedRequirement, scan: Scan, untested: dict[str, list[str]]
+) -> Iterator[Doubt]:
+    """A value that the requirement leaves out, by `where` or with a reason, is none of its concern."""
+    stated = requirement.stated
+    chosen_by = set(scan.columns_read(*map(parse_expression, filter(None, [stated.where]))))
+    excepted = {
+        (fold(name), fold(value))
+        for e in stated.exclusions
+        for name, values in e.values.items()
+        for value in values
+    }
+    for name, values in untested.items():
+        missed = [value for value in values if (fold(name), fold(value)) not in excepted]
+        if missed and not chosen_by & {*scan.columns_read(Column(name))}:
+            yield Doubt(
+                "untested-value",
+                f"'{scan.name}' declares {name} = {listing(missed)}, but has no such row, and no "
+                f"requirement slices by '{name}'. Test it, and add  per: {name}  to the requirements that "
+                "must hold there.",
+            )

@@ -1,0 +1,98 @@
+"""Gathers the doubts about a requirement's rows. Each doubt has a file of its own under `audits`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from acceptance.counting.audits.bare_limit import bare_limit
+from acceptance.counting.audits.filter_on_outcome import filter_on_outcome, log_cut_alone
+from acceptance.counting.audits.frame_gaps import frame_gaps
+from acceptance.counting.audits.missing_results import missing_results
+from acceptance.counting.audits.repeated_rows import RepeatedRows
+from acceptance.counting.audits.same_as_baseline import same_as_baseline
+from acceptance.counting.audits.shared_ids import shared_ids
+from acceptance.counting.audits.similar_ids import similar_ids
+from acceptance.counting.audits.total_row import TotalRows
+from acceptance.counting.audits.undeclared_outcome import undeclared_outcome
+from acceptance.counting.audits.unknown_outcome import unknown_outcome
+from acceptance.counting.audits.untested_value import untested_value, untested_values
+from acceptance.counting.count_plan import Audit
+from acceptance.counting.counter import Release, RequirementCounter
+from acceptance.counting.selection import Selection
+from acceptance.doubts import Doubt
+from acceptance.tables import sql
+from acceptance.tables.scan import Scan
+from acceptance.tables.session import Session
+
+
+class Examiner:
+    """It keeps what it has found out about each data set, which all requirements share."""
+
+    def __init__(self, session: Session, scans: Mapping[str, Scan]) -> None:
+        self._session = session
+        self._repeats = {name: RepeatedRows(scan) for name, scan in scans.items()}
+        self._totals = {name: TotalRows(scan) for name, scan in scans.items()}
+        self._untested: dict[str, dict[str, list[str]]] = {}
+        self._similar: dict[object, list[Doubt]] = {}
+
+    def doubts(self, counter: RequirementCounter) -> list[Doubt]:
+        doubts = list(bare_limit(counter.requirement.criterion))
+        for audit in counter.plan.audits:
+            doubts += _about(audit.selection.data_set, self._of_data_set(counter, audit))
+        for release in counter.releases:
+            doubts += _about(release.selection.data_set, _of_failures(counter, release))
+            doubts += _about(
+                (release.exposure or release.selection).data_set, self._of_size(counter, release)
+            )
+        if counter.requirement.baseline:
+            doubts += same_as_baseline(*(release.selection for release in counter.releases))
+        return list(dict.fromkeys(doubts))
+
+    def _of_data_set(self, counter: RequirementCounter, audit: Audit) -> Iterator[Doubt]:
+        selection = Selection.of(audit.selection, counter.scans)
+        scan, name = selection.scan, selection.data_set
+        yield from scan.source.doubts
+        yield from missing_results(scan)
+        yield from undeclared_outcome(counter.grid, selection, audit.spelling)
+        if (ids := (selection.cluster, selection.key)) not in self._similar:
+            self._similar[ids] = list(similar_ids(scan, selection))
+        yield from self._similar[ids]
+        if name not in self._untested:
+            self._untested[name] = untested_values(scan, self._session.plan(name).afresh(), audit.unsliced)
+        yield from untested_value(counter.requirement, scan, self._untested[name])
+
+    def _of_size(self, counter: RequirementCounter, release: Release) -> Iterator[Doubt]:
+        """Trials or exposure that count twice."""
+        selection, sized = release.selection, release.exposure or release.selection
+        has_counts = selection.scan is sized.scan and selection.measure.row_events
+        events = selection.measure.events if has_counts else "0"
+        yield from self._totals[sized.data_set].doubts(
+            counter.grid, sized, events, release.side.exposure_unit
+        )
+        # An event that is logged twice can only help to meet a limit from below.
+        for each in (sized,) if counter.requirement.criterion.is_upper else (sized, selection):
+            yield from self._repeats[each.data_set].doubts(
+                each, _counts(counter, each), is_exposure=bool(release.exposure)
+            )
+
+
+def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doubt]:
+    """Failures that may be left out, or merged with successes."""
+    selection, stated = release.selection, counter.requirement.stated
+    audit = counter.plan.audits[0]
+    at_any_threshold = release is counter.releases[0] and audit.examined is not audit.selection
+    if at_any_threshold:
+        selection = Selection.of(audit.examined, counter.scans)
+    yield from unknown_outcome(selection)
+    yield from filter_on_outcome(counter.grid, selection, at_any_threshold=at_any_threshold)
+    if release.exposure and release.exposure.scan is not selection.scan:
+        yield from log_cut_alone(selection, release.exposure)
+    yield from shared_ids(stated, selection, _counts(counter, selection))
+    yield from frame_gaps(stated.window, selection)
+
+
+def _counts(counter: RequirementCounter, selection: Selection) -> str:
+    return sql.all_of(counter.grid.counted(selection), selection.measure.involved)
+
+
+def _about(data_set: str, doubts: Iterable[Doubt]) -> list[Doubt]:
+    return [replace(doubt, data_set=doubt.data_set or data_set) for doubt in doubts]

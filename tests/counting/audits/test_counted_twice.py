@@ -1,0 +1,119 @@
+"""Trials and exposure that would count twice."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from containers import DRIVES, FORMATS, LOSS, RATE, detections, doubts_in, events_of, saved
+
+import acceptance
+
+
+@pytest.mark.parametrize(("one", "other"), [("csv", "csv"), *combinations(FORMATS, 2)])
+def test_two_files_with_the_same_rows_in_any_order_and_format(check, one, other):
+    rows = detections(160).assign(wet=True, day=pd.Timestamp("2026-03-01").date().isoformat(), km=0.1)
+    paths = [saved(rows, "a", one), saved(rows.iloc[::-1, ::-1], "b", other)]
+    result = check(None, {"path": paths})
+    assert (result.verdict, doubts_in(result)) == ("inconclusive", ["repeated-rows"])
+    assert "the same 160 rows" in result.doubts[0].message
+    saved(detections(160, start=160).assign(wet=True, day="2026-03-01", km=0.1), "b", other)
+    assert check(None, {"path": paths}).verdict == "pass"
+
+
+def test_files_of_one_verdict_each_agree_by_chance(check, write):
+    for run in range(6):
+        write(f"runs/{run}.csv", "label,score\n1,0.9\n")
+    assert check(None, {"path": "runs"}).doubts == []
+
+
+def test_a_block_that_was_exported_again_is_located(check):
+    rows = detections(280)
+    saved(pd.concat([rows, rows[100:140]]), "t", "csv")
+    (doubt,) = check().doubts
+    assert "from t.csv:282 on repeat those from t.csv:102 on" in doubt.message and " 40 " in doubt.message
+
+
+def test_a_doubled_table_is_found_after_shuffling_and_in_a_large_one(check):
+    assert doubts_in(check(pd.concat([detections(200)] * 2).sample(frac=1, random_state=1))) == [
+        "repeated-rows"
+    ]
+    large = detections(60_000).assign(score=np.random.default_rng(1).uniform(0.5, 1, 60_000))
+    assert check(large).doubts == []
+    assert doubts_in(check(pd.concat([large, large[:6000]]))) == ["repeated-rows"]
+
+
+def test_repeats_in_a_cluster_matter_only_for_exposure(check):
+    twice = pd.concat([detections(400).assign(km=40, fa=0)] * 2)
+    assert check(twice, {"correlated_by": "id"}, collapse="any").verdict == "pass"
+    result = check(twice, DRIVES | {"correlated_by": "id", "burst": 1}, criterion=RATE)
+    assert doubts_in(result) == ["repeated-rows"]
+
+
+def test_a_fail_stays_a_fail_and_a_reason_accepts(check):
+    twice = pd.concat([detections(200)] * 2)
+    assert check(twice.assign(score=0.1)).verdict == "fail"
+    assert check(twice, accept={"repeated-rows": "the ids restart for each seed"}).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "50 × d$N,400,0\n,20000,0\n",
+        "Totalt,20000,1\n49 × d$N,400,0\nx,400,1\n",
+        "a,9000.04,0\nb,5000.04,0\nc,6000.04,0\nsum,20000.1,0\n",
+        "3 × d$N,4000,0\njan,12000,0\n4 × d$N,1000,0\nfeb,4000,0\nall,16000,0\n",
+        "50 × d$N,400,0\nall,20000,0\nlater,7,0\n",
+    ],
+)
+def test_a_row_that_is_the_sum_of_others(check, rows):
+    assert "total-row" in doubts_in(check("drive,km,fa\n" + rows, DRIVES, criterion=RATE))
+
+
+def test_a_total_does_no_harm_where_it_is_left_out_or_stands_apart(check, counts):
+    table = "road,km,fa\n3 × a,10000,0\nTotal,30000,0\n"
+    assert "t.csv:5" in check(table, DRIVES, criterion=RATE).doubts[0].message
+    assert check(table, DRIVES, criterion=RATE, where="road != 'Total'").verdict == "pass"
+    assert (
+        check(table, DRIVES | {"conditions": {"road": "seen"}}, criterion=RATE, per="road").verdict == "pass"
+    )
+
+
+def test_a_total_of_trials_and_one_in_a_large_table(check):
+    table = "run,k,n\na,0,150\nb,0,140\nc,1,10\nall,1,300\n"
+    assert "total-row" in doubts_in(check(table, events_of("k", trials="n"), criterion=LOSS))
+    km = np.random.default_rng(2).uniform(0, 1, 60_000)
+    assert doubts_in(check(pd.DataFrame({"km": [*km, km.sum()], "fa": 0}), DRIVES, criterion=RATE)) == [
+        "total-row"
+    ]
+
+
+def test_ids_that_lost_their_zeros(check):
+    rows = pd.DataFrame(
+        {"track": [f"{n:0{w}}" for n in range(200) for w in (1, 5)], "label": 1, "score": 0.9}
+    )
+    for data, asked in (({"correlated_by": "track"}, {"collapse": "any"}), ({"key": "track"}, {})):
+        assert doubts_in(check(rows, data, **asked)) == ["similar-ids"]
+        assert check(rows[1::2], data, **asked).doubts == []
+
+
+def test_keys_that_differ_in_letter_case_are_a_doubt_and_equal_ones_an_error(check, refusal):
+    table = "id,label,score\naB,1,0.9\nAb,1,0.9\n400 × k$N,1,0.9\n"
+    assert doubts_in(check(table, {"key": "id"})) == ["similar-ids"]
+    accepted = check(table, {"key": "id", "accept": {"similar-ids": "the ids are base64"}})
+    assert (accepted.verdict, accepted.slices[0].trials) == ("pass", 402)
+    assert "id = aB occurs twice" in refusal(table + "aB,1,0.9\n", {"key": "id"})
+
+
+@pytest.mark.parametrize(
+    ("old", "predicted", "expected"),
+    [(0, "score>=.5", ["same-as-baseline"]), (0, "score >= 0.6", []), (900, "score >= 0.5", [])],
+)
+def test_a_release_that_is_its_own_baseline(write, old, predicted, expected):
+    data = {"correlated_by": "none", "actual": "label == 1", "predicted": "score >= 0.5"}
+    sets = {
+        "new": data | {"path": saved(detections(900), "new", "csv")},
+        "old": data | {"path": saved(detections(900, old), "old", "parquet"), "predicted": predicted},
+    }
+    asked = {"id": "R", "data": "new", "baseline": "old", "criterion": "miss_rate <= baseline + 1%"}
+    assert doubts_in(acceptance.check({"data": sets, "requirements": [asked]}).requirements[0]) == expected
