@@ -7,6 +7,7 @@ from typing import Self
 from acceptance.counting import accounting, measures
 from acceptance.counting.audits.event_logs import one_sided_filters
 from acceptance.counting.audits.spelling import Spelling
+from acceptance.counting.audits.unknown_outcome import failing_elsewhere
 from acceptance.counting.audits.untested_value import unsliced_conditions
 from acceptance.counting.confusion import matrix_measures
 from acceptance.counting.measures import Measure
@@ -49,6 +50,7 @@ class CountPlan:
     releases: Sequence[PlannedRelease]
     audits: Sequence[Audit]
     bunching: str | None  # for a rate of independent events, the sum that tests whether they bunch
+    fails_elsewhere: str  # the test for rows that the file's other requirements count as failures
 
     def examining(self, measure: Measure) -> Self:
         """With the release's rows examined as this measure would count them."""
@@ -81,7 +83,8 @@ def plan_count(
     for release in releases if requirement.criterion.built_in else ():
         if release.selection.sliced:
             matrix_measures(session.plan(release.side.name))
-    return CountPlan(requirement, place, releases, audits, bunching)
+    others = (other for other in all_requirements if other.id != requirement.id and selection.filter)
+    return CountPlan(requirement, place, releases, audits, bunching, failing_elsewhere(plan, others))
 
 
 def _release(

@@ -79,10 +79,11 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
     """Failures that may be left out, or merged with successes."""
     selection, stated = release.selection, counter.requirement.stated
     audit = counter.plan.audits[0]
-    at_any_threshold = release is counter.releases[0] and audit.examined is not audit.selection
+    is_under_test = release is counter.releases[0]
+    at_any_threshold = is_under_test and audit.examined is not audit.selection
     if at_any_threshold:
         selection = Selection.of(audit.examined, counter.scans)
-    yield from unknown_outcome(selection)
+    yield from unknown_outcome(selection, counter.plan.fails_elsewhere if is_under_test else "FALSE")
     yield from filter_on_outcome(counter.grid, selection, at_any_threshold=at_any_threshold)
     if release.exposure and release.exposure.scan is not selection.scan:
         yield from log_cut_alone(selection, release.exposure)

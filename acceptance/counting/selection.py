@@ -128,11 +128,12 @@ def select(
     data, stated = plan.data, requirement.stated
     named = (name for name in requirement.conditions if sliced and data.condition(name))
     plan.require(columns(*measure.outcomes, *measure.others))
+    own_filter, where = filters_of(plan, requirement, sliced=sliced)
     selection = PlannedSelection(
         plan.name,
         measure,
-        own_filter=_filter(plan, requirement, data.where),
-        filter=_filter(plan, requirement, stated.where if sliced else None),
+        own_filter=own_filter,
+        filter=where,
         conditions={fold(name): condition_key(plan, name) for name in named},
         cluster=identity(plan, data.cluster_columns if clustered and sliced else (), of_cluster=True),
         key=identity(plan, data.key or (), of_cluster=False),
@@ -170,6 +171,12 @@ def identity(atoms: Atoms, names: Sequence[str], *, of_cluster: bool) -> Identit
         if atoms.data.boxes and own and not of_cluster
         else "TRUE",
     )
+
+
+def filters_of(atoms: Atoms, requirement: ResolvedRequirement, *, sliced: bool = True) -> list[Filter | None]:
+    """The data set's `where`, and the requirement's."""
+    texts = (atoms.data.where, requirement.stated.where if sliced else None)
+    return [_filter(atoms, requirement, text) for text in texts]
 
 
 def _filter(atoms: Atoms, requirement: ResolvedRequirement, text: str | None) -> Filter | None:

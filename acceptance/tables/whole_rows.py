@@ -29,7 +29,7 @@ def whole_rows(*scans: Scan) -> list[WholeRows]:
             for scan in scans
         ]
         return _fingerprinted(widened)
-    except InputError:  # a column that nothing else needs cannot be read
+    except (InputError, UnicodeError):  # a column that nothing else needs cannot be read
         return _fingerprinted(scans)
 
 

@@ -58,10 +58,9 @@ def test_events_without_exposure_are_refused(logged):
         logged("road\ncitty\n", "road,km\ncity,100\n")
 
 
-def test_an_empty_log_is_no_events_and_is_pointed_out(logged):
+def test_an_empty_log_is_no_events_and_is_in_doubt(logged):
     result = logged("road\n", "road,km\ncity,40000\n")
-    assert result.verdict == "pass"
-    assert any("log 'log' is empty" in warning for warning in result.warnings)
+    assert (result.slices[0].events, result.slices[0].doubts) == (0, ["missing-results"])
 
 
 def test_a_where_applies_to_the_log_and_to_the_mileage(logged):
@@ -122,7 +121,7 @@ def test_a_log_cannot_leave_out_a_road_whose_mileage_counts(logged):
 def test_a_where_may_name_a_road_without_events_unless_the_log_spells_roads_its_own_way(logged):
     miles = "road,km\ncity,100\nhighway,100000\n"
     assert logged("road\ncity\n", miles, where="road == 'highway'").verdict == "pass"
-    with pytest.raises(acceptance.InputError, match="values are: motorway"):
+    with pytest.raises(acceptance.InputError, match="road = motorway"):
         logged(
             "road\nmotorway\n",
             miles,

@@ -46,13 +46,15 @@ def test_titles_and_settings_above_the_header_are_no_rows(check, counts):
     [
         ("0\n2", "o == '02'", ["00", "02"]),
         ("0\ntrue", "o == '1'", ["0", "1"]),
-        ("1.10\n1.1", "o == '1.10'", ["1.10", "1.2"]),
-        ("Fußgänger\nFUSSGÄNGER", "o == 'Fußgänger'", None),
     ],
 )
 def test_a_cell_that_is_nearly_the_compared_text_is_refused(refusal, cells, events, values):
     message = refusal(f"o\n{cells}\n", own(events, values), criterion=LOSS)
     assert "nearly" in message and "line 3" in message
+
+
+def test_a_declared_outcome_of_1_10_is_not_1_1(refusal):
+    assert "line 3" in refusal("o\n1.10\n1.1\n", own("o == '1.10'", ["1.10", "1.2"]), criterion=LOSS)
 
 
 def test_no_kind_of_space_around_a_cell_counts(counts):

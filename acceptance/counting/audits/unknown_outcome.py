@@ -1,22 +1,43 @@
 """The doubt `unknown-outcome`: a `where` that leaves out tests without a result, as when they crashed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from acceptance.counting.selection import Selection
+from acceptance.counting import measures
+from acceptance.counting.selection import Selection, filters_of
 from acceptance.doubts import Doubt
+from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables import sql
+from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import counted, shorten
 
 
-def unknown_outcome(selection: Selection) -> Iterator[Doubt]:
-    """Each of the tests that a `where` joins with `and` is tried apart, so that one cannot mask another."""
+def failing_elsewhere(plan: ScanPlan, others: Iterable[ResolvedRequirement]) -> str:
+    """The test for the rows that other requirements count as failures."""
+    tests = []
+    for other in (other for other in others if other.side.name == plan.name):
+        metric, built_in = other.side.metric, other.criterion.built_in
+        if metric:
+            measure = measures.custom(plan, metric, other.criterion)
+        elif built_in and built_in.events:
+            measure = measures.built_in(plan, built_in)
+        else:
+            continue
+        filters = filters_of(plan, other)
+        tests.append(sql.all_of(measure.failing, *(each.key for each in filters if each)))
+    return sql.is_true(sql.any_of(*dict.fromkeys(tests)))
+
+
+def unknown_outcome(selection: Selection, fails_elsewhere: str) -> Iterator[Doubt]:
+    """Each of the tests that a `where` joins with `and` is tried apart, so that one cannot mask another.
+
+    A missed object has no position error. That hides nothing where another requirement counts the miss.
+    """
     measure = selection.measure
-    may_count = sql.any_of(sql.is_not_false(measure.involved), measure.unknown)
+    is_lost = sql.all_of(measure.unknown, f"NOT {fails_elsewhere}")
+    may_count = sql.any_of(is_lost, f"{sql.is_true(measure.involved)} AND NOT {measure.unknown}")
     for where in selection.filters:
         for test in dict.fromkeys(selection.left_out_by(where, part) for part in (where, *where.parts)):
-            rows, unknown = selection.scan.count(
-                [sql.all_of(test, each) for each in (may_count, measure.unknown)]
-            )
+            rows, unknown = selection.scan.count([sql.all_of(test, each) for each in (may_count, is_lost)])
             if 2 * unknown > rows:
                 yield Doubt(
                     "unknown-outcome",

@@ -58,6 +58,15 @@ def test_a_filter_on_the_outcome_that_loses_no_failure_is_no_doubt(check):
     )
 
 
+def test_rows_that_another_requirement_counts_as_failures_need_no_further_outcome():
+    rows = {"t": pd.DataFrame({"miss": [0] * 900 + [1], "error": [0.1] * 900 + [None]})}
+    data = {"t": {"correlated_by": "none", "actual": True, "predicted": "not miss"}}
+    asked = [{"id": "P", "criterion": "p99(error) <= 0.5", "where": "not miss"}]
+    for more, expected in (([], ["unknown-outcome"]), ([{"id": "M", "criterion": "miss_rate <= 1%"}], [])):
+        result = acceptance.check({"data": data, "requirements": asked + more}, rows)
+        assert doubts_in(result.requirements[0]) == expected
+
+
 @pytest.fixture
 def log(write):
     def log(rows, **settings):
@@ -94,7 +103,9 @@ def test_an_empty_log_and_an_empty_file_among_several(check, log, write):
         )
 
 
-@pytest.mark.parametrize("cells", ["pass\nerror", "FAILED", "fail.", "fial", "n/a", "#NV", "?"])
+@pytest.mark.parametrize(
+    "cells", ["pass\nerror", "FAILED", "fail.", "ｆail", "F_a il", "fial", "n/a", "#NV", "?"]
+)
 def test_words_that_would_pass_for_successes(check, cells):
     table = f"result\nfail\n900 × {cells}\n"
     assert doubts_in(check(table, events_of("result == 'fail'"), criterion=LOSS)) == ["undeclared-outcome"]
