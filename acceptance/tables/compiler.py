@@ -78,7 +78,9 @@ class Compiler:
 
     def __init__(self, part: Part, source: tuple[str, str], data: DataSet) -> None:
         self.part, self._data = part, data
-        self.source, self.piece = (part.layout.table, PIECE) if part.layout.table else source
+        self._source, self._own_piece = (part.layout.table, PIECE) if part.layout.table else source
+        self.piece = PIECE if part.layout.joins else self._own_piece
+        self.first_rows: int | None = None  # of a part with joins, how many to read; None for all
         self._stored: dict[str, str] = {}
         self._names: dict[str, str] = {}
         self._layers: dict[str, int] = {}
@@ -106,7 +108,11 @@ class Compiler:
         selected = ", ".join(columns)
         self.stored("TRUE")  # a subquery must select something
         stored = ", ".join(f"{text} AS {name}" for text, name in self._stored.items())
-        source = f"(SELECT {stored} FROM {self.source})"
+        source, layout = self._source, self.part.layout
+        if layout.joins:
+            numbered = any(layout.line in text for text in self._stored)
+            source = layout.joins.rows(source, self._own_piece, numbered=numbered, first=self.first_rows)
+        source = f"(SELECT {stored} FROM {source})"
         for layer in sorted(set(self._layers.values())):
             own = (f"{text} AS {name}" for text, name in self._names.items() if self._layers[name] == layer)
             source = f"(SELECT *, {', '.join(own)} FROM {source})"

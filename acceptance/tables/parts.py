@@ -20,7 +20,8 @@ def heading(name: str) -> str:
     return " ".join(fold(name).split())
 
 
-PIECE = "acceptance_piece"  # in a `Layout.table`, the position of a row's piece within its part
+PIECE = "acceptance_piece"  # in a join or a grouping, the position of a row's piece within its part
+JOINED_LINE = "acceptance_line"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,23 @@ def commonest(sample: Iterable[object]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
+class Joins:
+    """The tables that a part's rows are looked up in."""
+
+    line: str  # as `Layout.line` is without them. It is named `JOINED_LINE`, before a join can move any row
+    steps: tuple[tuple[str, str], ...] = ()  # for each table, the keys to select, and the JOIN clause
+
+    def rows(self, source: str, piece: str, *, numbered: bool, first: int | None) -> str:
+        """Numbering the lines of a text file leaves one thread to read it, so it is done only on request."""
+        added = [f"{piece} AS {PIECE}"] * (piece != PIECE) + [f"{self.line} AS {JOINED_LINE}"] * numbered
+        limit = f" LIMIT {first}" if first else ""
+        for keys, clause in self.steps:
+            source = f"(SELECT * FROM (SELECT *, {', '.join([*added, keys])} FROM {source}{limit}) {clause})"
+            added, limit = [], ""
+        return source
+
+
+@dataclass(frozen=True)
 class Layout:
     format: Literal["delimited", "json", "parquet", "frame"]
     header: tuple[str, ...]  # every column's name, as stored
@@ -54,7 +72,8 @@ class Layout:
     checked: bool = False  # whether its rows are known to be tidy, so that nothing is left to doubt
     line: str = "row_number() OVER ()"  # counts on through the files of a part, unless `checked`
     explode: str | None = None  # the SQL of a list, each of whose elements makes a row
-    table: str = ""  # a join or a grouping to read in place of the files. It has no order of its own
+    table: str = ""  # the groups to read in place of the files. They have no order of their own
+    joins: Joins | None = None
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
+    # Joins have the smaller table on the right. DuckDB takes a text file for tiny, and would load it.
+    "disabled_optimizers": "build_side_probe_side",
     "enable_external_file_cache": False,  # each file is read once, so a cache would only take memory
 }
 
