@@ -155,9 +155,14 @@ def _reduced(files: RowQueries) -> Scan:
 
 
 def _fingerprints(compiler: Compiler, wanted: Wanted) -> list[str]:
-    """A short one to be summed, and the whole one where the row is sampled."""
+    """A short one to be summed, and the whole one where the row is sampled.
+
+    Columns of a few words are left out where there are others: they are slow to hash, and are among the keys.
+    """
     stored = dict(compiler.part.layout.fields)
-    whole = compiler.named(sql.fingerprint(compiler.field(c).sql for c in wanted.required if c.key in stored))
+    fields = [compiler.field(column) for column in wanted.required if column.key in stored]
+    varied = [field for field in fields if not (field.common or (field.is_coded and field.type == "text"))]
+    whole = compiler.named(sql.fingerprint(field.sql for field in varied or fields))
     return [
         f"CAST({whole} & {2**24 - 1} AS INTEGER) AS fingerprint",
         f"CASE WHEN ({whole} & {SAMPLED - 1}) = 0 THEN {whole} END AS sampled",
