@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from acceptance.doubts import NEVER_ACCEPTED, Doubt, is_reason
 from acceptance.results.records import DoubtResult
+from acceptance.spec.groups import lineage
 from acceptance.spec.resolution import ResolvedRequirement
 
 
@@ -27,6 +28,10 @@ def open_doubts(requirement: ResolvedRequirement, doubts: Sequence[Doubt], slice
 def _reason(requirement: ResolvedRequirement, doubt: Doubt) -> str | None:
     if doubt.id in NEVER_ACCEPTED:
         return None
-    data = requirement.data_sets[doubt.data_set or requirement.side.name]
-    given = (accepted.get(doubt.id, "").strip() for accepted in (requirement.stated.accept, data.accept))
+    data_sets, owner = requirement.data_sets, doubt.data_set or requirement.side.name
+    # A derived data set inherits the doubts about its origin, so it may accept them too.
+    chains = (lineage(side.name, data_sets) for side in requirement.sides)
+    heirs = [name for chain in chains if owner in chain for name in chain[: chain.index(owner)]]
+    accepting = (requirement.stated.accept, *(data_sets[name].accept for name in (owner, *heirs)))
+    given = (accepted.get(doubt.id, "").strip() for accepted in accepting)
     return next(filter(is_reason, given), None)

@@ -19,10 +19,11 @@ def resolved(atoms: Atoms, node: Node) -> Node:
 
 
 def image_columns(atoms: Atoms, node: Node) -> list[Column]:
-    """Those of the expression's columns that every row has."""
+    """Those of the expression's columns that every row has. A joined table gives each row its columns."""
     assert atoms.source.matched is not None
     everywhere = set(map(Column, (*atoms.source.matched.image_columns, "cluster")))
-    return [column for column in columns(resolved(atoms, node)) if column in everywhere]
+    of_boxes = set(map(Column, atoms.source.matched.columns)) - everywhere
+    return [column for column in columns(resolved(atoms, node)) if column not in of_boxes]
 
 
 def is_of_images(atoms: Atoms, node: Node) -> bool:

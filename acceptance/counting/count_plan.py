@@ -6,16 +6,19 @@ from typing import Self
 
 from acceptance.counting import accounting, measures
 from acceptance.counting.audits.event_logs import one_sided_filters
+from acceptance.counting.audits.groups import origins
 from acceptance.counting.audits.spelling import Spelling
 from acceptance.counting.audits.unknown_outcome import failing_elsewhere
 from acceptance.counting.audits.untested_value import unsliced_conditions
 from acceptance.counting.confusion import matrix_measures
+from acceptance.counting.log_conditions import select_exposure
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import PlannedSelection, select
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.spec.slices import undeclared_conditions
 from acceptance.tables.faults import Fault
+from acceptance.tables.groups import GroupedSource
 from acceptance.tables.scan_plan import ScanPlan
 from acceptance.tables.session import Session
 
@@ -51,6 +54,7 @@ class CountPlan:
     audits: Sequence[Audit]
     bunching: str | None  # for a rate of independent events, the sum that tests whether they bunch
     fails_elsewhere: str  # the test for rows that the file's other requirements count as failures
+    origins: Sequence[tuple[GroupedSource, Audit]] = ()  # each derived data set, with the audit of its rows
 
     def examining(self, measure: Measure) -> Self:
         """With the release's rows examined as this measure would count them."""
@@ -73,6 +77,11 @@ def plan_count(
     """
     releases = [_release(session, requirement, side, measure_of) for side in requirement.sides]
     audits = [audit for release in releases for audit in _audits(session, release, all_requirements)]
+    grouped = [
+        (source, Audit(rows, rows, Spelling(source.origin, rows, own_events=True), ()))
+        for audit in audits
+        for source, rows in origins(session, requirement, audit.selection)
+    ]
     side, selection, plan = requirement.side, releases[0].selection, session.plan(requirement.side.name)
     for name in undeclared_conditions(requirement):
         plan.look_for(Column(name))
@@ -84,7 +93,7 @@ def plan_count(
         if release.selection.sliced:
             matrix_measures(session.plan(release.side.name))
     others = (other for other in all_requirements if other.id != requirement.id and selection.filter)
-    return CountPlan(requirement, place, releases, audits, bunching, failing_elsewhere(plan, others))
+    return CountPlan(requirement, place, releases, audits, bunching, failing_elsewhere(plan, others), grouped)
 
 
 def _release(
@@ -95,8 +104,11 @@ def _release(
     if not (side.exposure_name and side.exposure_unit):
         return PlannedRelease(side, selection, None)
     source = session.plan(side.exposure_name)
-    exposure = select(
-        source, requirement, measures.exposure(source, side.exposure_unit), clustered=source is plan
+    measure = measures.exposure(source, side.exposure_unit)
+    exposure = (
+        select(plan, requirement, measure)
+        if source is plan
+        else select_exposure(source, requirement, side, measure)
     )
     return PlannedRelease(side, selection, exposure)
 

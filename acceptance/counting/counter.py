@@ -12,6 +12,7 @@ from acceptance.counting.audits.same_test import refuse_same_test
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.failing_rows import Failing
 from acceptance.counting.grid import Grid
+from acceptance.counting.log_conditions import refuse_divisible_exposure
 from acceptance.counting.pairs import newly_failing
 from acceptance.counting.scores import Scores
 from acceptance.counting.selection import Selection
@@ -72,6 +73,11 @@ class RequirementCounter:
     def selections(self) -> list[Selection]:
         return [each for release in self.releases for each in (release.selection, release.exposure) if each]
 
+    @property
+    def all_selections(self) -> list[Selection]:
+        """With the rows behind its derived data sets."""
+        return self.selections + [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
+
     def on(self, scan: Scan) -> Self:
         """The same slices, counted in a scan that was derived from one of these."""
         return replace(self, scans={**self.scans, scan.name: scan})
@@ -92,7 +98,7 @@ class RequirementCounter:
         return Failing(grid, selection, test, selection.scan.count([test])[0])
 
     def left_out(self) -> list[LeftOut]:
-        by_data_set = {each.data_set: each for each in reversed(self.selections)}
+        by_data_set = {each.data_set: each for each in reversed(self.all_selections)}
         return [
             rule for each in reversed(by_data_set.values()) for rule in accounting.left_out(self.grid, each)
         ]
@@ -124,8 +130,13 @@ def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -
     requirement = plan.requirement
     for name in undeclared_conditions(requirement):
         raise _no_condition(plan.place, scans[requirement.side.name], name)
+    for release in (release for release in plan.releases if release.exposure):
+        refuse_divisible_exposure(
+            requirement, release.side, scans[str(release.side.exposure_name)], plan.place
+        )
     grid = Grid(requirement, [Selection.of(audit.examined, scans) for audit in plan.audits], plan.place)
-    for audit in plan.audits:
+    # A fault in a group is best shown in the row behind it, so the rows come first.
+    for audit in (*(rows for _, rows in reversed(plan.origins)), *plan.audits):
         selection, examined = Selection.of(audit.selection, scans), Selection.of(audit.examined, scans)
         scan, counted, partner = selection.scan, grid.counted(selection), audit.exposure_spelling
         faults = [*examined.faults(grid.excepted(selection)), *audit.spelling.stray_values(scan, counted)]

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from acceptance.counting.audits.joins import refuse_unmatched_rows
 from acceptance.counting.audits.repeated_keys import RepeatedKey, Repeats
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.counter import RequirementCounter, audited_grid
 from acceptance.counting.examiner import Examiner
 from acceptance.counting.grid import Grid
 from acceptance.counting.scores import Scores
+from acceptance.spec.groups import lineage
 from acceptance.tables.faults import Undecided
 from acceptance.tables.scan import Scan, scan
 from acceptance.tables.session import Session
@@ -25,6 +27,8 @@ class Evidence:
 
 def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
     scans = {name: scan(plan) for name, plan in session.plans.items()}
+    for each in scans.values():
+        refuse_unmatched_rows(each)
     grids = _audited_grids(session, plans, scans)
     scores = cache(lambda name: Scores(scans[name]))
     examiner, counters = Examiner(session, scans), {}
@@ -46,8 +50,9 @@ def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str
         except Undecided as error:
             if error.scan.careful:
                 raise
-            name, cased_keys = error.scan.name, error.scan.cased_keys
-            scans[name] = scan(session.plan(name), careful=True, cased_keys=cased_keys)
+            data_sets = {name: each.data for name, each in scans.items()}
+            for name in (name for name in data_sets if error.scan.name in lineage(name, data_sets)):
+                scans[name] = scan(session.plan(name), careful=True, cased_keys=scans[name].cased_keys)
         except RepeatedKey:
             folded = [s for s in scans.values() if {*s.names("id")} - s.integer_ids and not s.cased_keys]
             if not folded:

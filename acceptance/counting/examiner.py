@@ -6,6 +6,8 @@ from dataclasses import replace
 from acceptance.counting.audits.bare_limit import bare_limit
 from acceptance.counting.audits.filter_on_outcome import filter_on_outcome, log_cut_alone
 from acceptance.counting.audits.frame_gaps import frame_gaps
+from acceptance.counting.audits.groups import is_changed_by_repeats, lost_groups, similar_groups
+from acceptance.counting.audits.joins import unmet_rows
 from acceptance.counting.audits.missing_results import missing_results
 from acceptance.counting.audits.repeated_rows import RepeatedRows
 from acceptance.counting.audits.same_as_baseline import same_as_baseline
@@ -20,6 +22,7 @@ from acceptance.counting.counter import Release, RequirementCounter
 from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.tables import sql
+from acceptance.tables.groups import GroupedSource
 from acceptance.tables.scan import Scan
 from acceptance.tables.session import Session
 
@@ -32,33 +35,51 @@ class Examiner:
         self._repeats = {name: RepeatedRows(scan) for name, scan in scans.items()}
         self._totals = {name: TotalRows(scan) for name, scan in scans.items()}
         self._untested: dict[str, dict[str, list[str]]] = {}
+        self._unmet = {name: list(unmet_rows(scan)) for name, scan in scans.items()}
         self._similar: dict[object, list[Doubt]] = {}
 
     def doubts(self, counter: RequirementCounter) -> list[Doubt]:
         doubts = list(bare_limit(counter.requirement.criterion))
         for audit in counter.plan.audits:
             doubts += _about(audit.selection.data_set, self._of_data_set(counter, audit))
+        for source, audit in counter.plan.origins:
+            doubts += _about(audit.selection.data_set, self._of_grouped_rows(counter, source, audit))
         for release in counter.releases:
             doubts += _about(release.selection.data_set, _of_failures(counter, release))
             doubts += _about(
                 (release.exposure or release.selection).data_set, self._of_size(counter, release)
             )
         if counter.requirement.baseline:
-            doubts += same_as_baseline(*(release.selection for release in counter.releases))
+            doubts += same_as_baseline(*(_ungrouped(counter, each.selection) for each in counter.releases))
         return list(dict.fromkeys(doubts))
 
     def _of_data_set(self, counter: RequirementCounter, audit: Audit) -> Iterator[Doubt]:
         selection = Selection.of(audit.selection, counter.scans)
         scan, name = selection.scan, selection.data_set
         yield from scan.source.doubts
-        yield from missing_results(scan)
+        yield from () if scan.data.origin else missing_results(scan)
+        yield from self._unmet[name]
         yield from undeclared_outcome(counter.grid, selection, audit.spelling)
         if (ids := (selection.cluster, selection.key)) not in self._similar:
             self._similar[ids] = list(similar_ids(scan, selection))
         yield from self._similar[ids]
-        if name not in self._untested:
+        if audit.unsliced and name not in self._untested:
             self._untested[name] = untested_values(scan, self._session.plan(name).afresh(), audit.unsliced)
-        yield from untested_value(counter.requirement, scan, self._untested[name])
+        yield from untested_value(counter.requirement, scan, self._untested.get(name, {}))
+
+    def _of_grouped_rows(
+        self, counter: RequirementCounter, source: GroupedSource, audit: Audit
+    ) -> Iterator[Doubt]:
+        """No row is a failure by itself here, so any that is left out may have been one."""
+        rows = Selection.of(audit.selection, counter.scans)
+        yield from self._of_data_set(counter, audit)
+        yield from unknown_outcome(rows, "FALSE")
+        yield from list(filter_on_outcome(counter.grid, rows, at_any_threshold=True)) or lost_groups(
+            source, rows
+        )
+        yield from similar_groups(source, counter.scans[source.name])
+        if is_changed_by_repeats(source):
+            yield from self._repeats[rows.data_set].doubts(rows, rows.kept, is_exposure=False)
 
     def _of_size(self, counter: RequirementCounter, release: Release) -> Iterator[Doubt]:
         """Trials or exposure that count twice."""
@@ -89,6 +110,14 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
         yield from log_cut_alone(selection, release.exposure)
     yield from shared_ids(stated, selection, _counts(counter, selection))
     yield from frame_gaps(stated.window, selection)
+
+
+def _ungrouped(counter: RequirementCounter, selection: Selection) -> Selection:
+    """The rows behind a derived data set. Two releases may well agree in their groups alone."""
+    behind = {source.name: audit.selection for source, audit in counter.plan.origins}
+    while selection.data_set in behind:
+        selection = Selection.of(behind[selection.data_set], counter.scans)
+    return selection
 
 
 def _counts(counter: RequirementCounter, selection: Selection) -> str:

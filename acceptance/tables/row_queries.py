@@ -15,6 +15,7 @@ from acceptance.tables.scan_plan import Atoms, Mend, Role
 from acceptance.tables.source import Source
 
 Extra = Callable[[Compiler], Sequence[str]]
+_FIRST_ROWS = 300_000
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,14 @@ class RowQueries(Atoms):
             before += len(part.pieces)
         return f"({' UNION ALL '.join(queries)})"
 
+    @property
+    def starts(self) -> list[int]:
+        """For each piece, what turns the engine's row number into a line of the file."""
+        return [start for part in self.parts for start in self._starts(part)[: len(part.pieces)]]
+
     def place(self, piece: int, line: int) -> str:
         """Such as `run.csv:12`, for a row that the engine numbered as `Layout.line` does."""
-        starts = [start for part in self.parts for start in self._starts(part)[: len(part.pieces)]]
-        return f"{self.source.shown(self.pieces[piece])}:{line + starts[piece]}"
+        return f"{self.source.shown(self.pieces[piece])}:{line + self.starts[piece]}"
 
     def _compiled(self, name: str, atom: Atom, compiler: Compiler) -> str:
         if name in self.integer_ids and isinstance(atom, Term) and isinstance(atom.node, Column):
@@ -114,24 +119,38 @@ class RowQueries(Atoms):
         `joins` another table, since that may disturb the order of the rows.
         """
         for part in self.parts:
-            compiler = self.compiler(part)
-            added = [compiler.stored(compiler.piece), compiler.stored(part.layout.line), *extra(compiler)]
-            names = [f"x{n}" for n in range(len(added))]
-            read = self.query(
-                compiler, (f"{text} AS {name}" for text, name in zip(added, names, strict=True))
-            )
-            source = self.with_ids(f"({read})", ", ".join([*names, "1 AS n"]), "detail", "id")
-            query = sql.select([*names[:2], *values, *names[2:]], f"({source})", where=test)
-            in_turn = len(part.pieces) == 1 or is_lines(part)  # other files are read side by side
-            query += "" if in_turn and self.engine.keeps_order and not joins else " ORDER BY x0, x1"
+            compiler, layout = self.compiler(part), part.layout
+            # Other files are read side by side.
+            in_turn = self.engine.keeps_order and not layout.table and (not part.pieces[1:] or is_lines(part))
+            order = "" if in_turn and not (joins or layout.joins) else " ORDER BY x0, x1"
+            ending = order + ("" if limit is None else f" LIMIT {limit}")
+            rows: Iterable[Row] = ()
+            if (
+                layout.joins and in_turn and limit
+            ):  # sorting reads every row, so the first ones are tried alone
+                compiler.first_rows = _FIRST_ROWS
+                first = self.engine.rows(self._search(compiler, test, values, extra) + ending)
+                rows, compiler.first_rows = first if len(first) == limit else (), None
             starts = self._starts(part)
-            for index, line, *found in self.engine.stream(
-                query + ("" if limit is None else f" LIMIT {limit}")
+            for index, line, *found in rows or self.engine.stream(
+                self._search(compiler, test, values, extra) + ending
             ):
                 yield Located(part.pieces[index], line + starts[index], tuple(found), compiler)
                 limit = limit and limit - 1
             if limit == 0:
                 return
+
+    def _search(self, compiler: Compiler, test: str, values: Sequence[str], extra: Extra) -> str:
+        """The rows of one part that meet a test, each with its piece as `x0` and its line as `x1`."""
+        added = [
+            compiler.stored(compiler.piece),
+            compiler.stored(compiler.part.layout.line),
+            *extra(compiler),
+        ]
+        names = [f"x{n}" for n in range(len(added))]
+        read = self.query(compiler, (f"{text} AS {name}" for text, name in zip(added, names, strict=True)))
+        source = self.with_ids(f"({read})", ", ".join([*names, "1 AS n"]), "detail", "id")
+        return sql.select([*names[:2], *values, *names[2:]], f"({source})", where=test)
 
     def _starts(self, part: Part) -> list[int]:
         """For each piece, what turns the engine's row number into a line of the file."""

@@ -13,7 +13,7 @@ from acceptance.tables.engines.protocol import Unreadable
 from acceptance.tables.parts import Field, Part, Wanted, grouped
 from acceptance.tables.row_queries import RowQueries, is_lines
 from acceptance.tables.scan_plan import FILE, ScanPlan
-from acceptance.tables.source import Source
+from acceptance.tables.source import PieceReader, Source
 from acceptance.words import fold
 
 SAMPLED = 256  # one row in this many keeps its fingerprint. Equal rows are kept or passed over together
@@ -86,7 +86,7 @@ class Scan(RowQueries):
 
 def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> Scan:
     """Read the files where they are. If anything casts doubt on that, read them again with care."""
-    files = _laid_out(plan, careful, cased_keys)
+    files = laid_out(plan, careful, cased_keys)
     try:
         found = _reduced(files)
     except Unreadable as error:
@@ -101,15 +101,16 @@ def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> 
     return scan(plan, careful=True, cased_keys=cased_keys)
 
 
-def parts_of(source: Source, wanted: Wanted, careful: bool) -> list[Part]:
+def parts_of(source: Source, wanted: Wanted, careful: bool, read: PieceReader | None = None) -> list[Part]:
     """The column `_file` is given to each piece as a folder's `name=value` is."""
-    pieces = source.pieces(wanted, careful=careful)
+    pieces = (read or source.pieces)(wanted, careful=careful)
     if FILE in wanted.optional:
         pieces = [replace(p, folders=(*p.folders, (FILE.key, source.shown(p)))) for p in pieces]
     return grouped(pieces)
 
 
-def _laid_out(plan: ScanPlan, careful: bool, cased_keys: bool) -> RowQueries:
+def laid_out(plan: ScanPlan, careful: bool, cased_keys: bool = False) -> RowQueries:
+    """The plan's queries, before any has run."""
     wanted = plan.wanted()
     parts = parts_of(plan.source, wanted, careful)
     ids = plan.names("cluster", "id")

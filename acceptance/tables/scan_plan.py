@@ -89,8 +89,9 @@ class Atoms(ABC):
 class ScanPlan(Atoms):
     atoms: dict[tuple[Role, Atom], str]
 
-    def __init__(self, source: Source, prefix: str, scratch: Path) -> None:
+    def __init__(self, source: Source, prefix: str, scratch: Path, *, keeps_gaps: bool = False) -> None:
         self.source, self.atoms = source, {}
+        self._keeps_gaps = keeps_gaps or bool(self.data.fill)
         self._prefix, self._scratch = prefix, scratch
         self._required: dict[Column, None] = {}
         self._optional: dict[Column, None] = {}
@@ -127,4 +128,4 @@ class ScanPlan(Atoms):
     def wanted(self, more: Iterable[Column] = ()) -> Wanted:
         """What the readers are to look for, with `more` columns that a file may lack."""
         optional = tuple(c for c in dict.fromkeys([*self._optional, *more]) if c not in self._required)
-        return Wanted(tuple(self._required), optional, self.data.read, self._scratch, bool(self.data.fill))
+        return Wanted(tuple(self._required), optional, self.data.read, self._scratch, self._keeps_gaps)

@@ -3,15 +3,17 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from acceptance.errors import InputError
-from acceptance.spec.data_sets import NamedDataSet
+from acceptance.spec.data_sets import DataSet, Join, NamedDataSet
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.files import matching, patterns
+from acceptance.tables.groups import GroupedSource
 from acceptance.tables.hashes import Hasher
+from acceptance.tables.joins import JoinedTable, joins_of
 from acceptance.tables.run import Run
 from acceptance.tables.scan_plan import ScanPlan
 from acceptance.tables.source import Source
@@ -29,9 +31,30 @@ class Session:
     def plan(self, name: str) -> ScanPlan:
         """The one plan for a data set, which all who read it share."""
         if name not in self.plans:
-            source = _source_type(self.engine)(self._data_sets[name], self._run, self.engine, self._hasher)
-            self.plans[name] = ScanPlan(source, f"d{len(self.plans)}", self.scratch)
+            source = self._source(self._data_sets[name])
+            plan = self.plans[name] = ScanPlan(source, f"d{len(self.plans)}", self.scratch)
+            for join in joins_of(source):
+                join.ask(plan)
         return self.plans[name]
+
+    def _source(self, data_set: NamedDataSet) -> Source:
+        """A derived data set comes after its origin in `plans`, and so is scanned after it."""
+        data, of_tables = data_set.data, _source_type(self.engine)
+        source = (
+            GroupedSource(data_set, self._run, self.plan(data.origin), self._hasher)
+            if data.origin
+            else of_tables(data_set, self._run, self.engine, self._hasher)
+        )
+        for join in data.join:
+            table = of_tables(_joined(data_set, join), replace(self._run, data={}), self.engine, self._hasher)
+            source.joins.append(JoinedTable(join, table, source, self.scratch))
+        return source
+
+
+def _joined(data_set: NamedDataSet, join: Join) -> NamedDataSet:
+    """A joined table, as a data set of its own."""
+    data = DataSet().model_copy(update={"path": join.path, "table": join.table, "read": join.read})
+    return replace(data_set, name=join.table or f"{data_set.name}.join", data=data)
 
 
 @contextmanager
@@ -71,7 +94,9 @@ def input_files(data_sets: Iterable[NamedDataSet], run: Run) -> list[Path]:
                 from acceptance.tables.boxes import box_files
 
                 found += box_files(data_set.data.boxes, data_set.folder)
-        for paths, folder in ((data_set.data.path or (), data_set.folder), patterns(data_set, run)):
+        stated = [path for join in data_set.data.join for path in join.path or ()]
+        stated += data_set.data.path or ()
+        for paths, folder in ((stated, data_set.folder), patterns(data_set, run)):
             for pattern in paths:
                 with suppress(InputError):
                     found += [file.path for file in matching(pattern, folder)]

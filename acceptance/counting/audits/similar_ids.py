@@ -11,11 +11,11 @@ from acceptance.words import counted, listing
 
 def similar_ids(scan: Scan, selection: Selection) -> Iterator[Doubt]:
     if not scan.source.matched:
-        yield from _similar(scan, scan.cells, selection.in_data, selection.cluster, is_cased=False)
-        yield from _similar(scan, scan.rows, selection.in_data, selection.key, is_cased=scan.cased_keys)
+        yield from similar(scan, scan.cells, selection.in_data, selection.cluster, is_cased=False)
+        yield from similar(scan, scan.rows, selection.in_data, selection.key, is_cased=scan.cased_keys)
 
 
-def _similar(scan: Scan, table: str, kept: str, identity: Identity, *, is_cased: bool) -> Iterator[Doubt]:
+def similar(scan: Scan, table: str, kept: str, identity: Identity, *, is_cased: bool) -> Iterator[Doubt]:
     texts = [name for name in identity.names if not scan.is_native(name)]
     has_zeros = sql.any_of(*(f"{name} LIKE '0_%'" for name in texts))
     if not texts or not (

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from acceptance.counting.audits.searched_text import SearchedText
 from acceptance.counting.axes import Axis, ConditionKey, condition_key, number_in
 from acceptance.counting.selection import PlannedSelection
 from acceptance.errors import InputError
 from acceptance.spec import limits
-from acceptance.spec.expressions.tree import Call, Column, Constant, Node, call, columns, walk
+from acceptance.spec.expressions.tree import Call, Column, Constant, Node, alternatives, call, columns, walk
 from acceptance.spec.slices import plain
 from acceptance.tables import cells, sql
 from acceptance.tables.atoms import Term, formula
@@ -37,6 +38,7 @@ class Spelling:
         self._filtered = set(columns(*filters))
         read = [*measure.outcomes, *measure.others, *filters]
         read += [key.condition.reads(key.name) for key in selection.conditions.values()]
+        self._searched = SearchedText(plan, read)
         compared = (_compared(node, numbers=own_events and node in measure.outcomes) for node in read)
         self._probes = [
             _Probe(subject, _written(c), c.kind == "text", plan.key(Term(call("=", subject, c), "truth")))
@@ -66,6 +68,7 @@ class Spelling:
         self, scan: Scan, place: str, exposure: "tuple[Spelling, Scan] | None" = None
     ) -> None:
         """For an event log, give the spelling of its `exposure`, which may have values that it lacks."""
+        self._searched.refuse_absent(scan, place)
         counts = scan.count([probe.key for probe in self._probes]) if scan.size else []
         for probe in (probe for probe, count in zip(self._probes, counts, strict=False) if not count):
             if exposure and any(
@@ -103,7 +106,8 @@ class Spelling:
         for column, words, key, unmatched in self.compared_columns():
             scope = "TRUE" if column in self._filtered else counted
             faults += (fault.within(scope) for fault in _other_notations(scan, column, words, key, unmatched))
-        return faults
+        near_misses = [fault.within(counted) for fault in self._searched.near_misses()]
+        return near_misses + faults
 
 
 def _declared_conditions(plan: ScanPlan, expressions: Sequence[Node]) -> list[ConditionKey]:
@@ -173,7 +177,7 @@ def _written(constant: Constant) -> str:
 def is_expected(scan: Scan, subject: Node, value: str) -> bool:
     """Whether the file itself gives the value: by declaring it, or as a stand-in for others."""
     read = set(columns(subject))
-    stand_ins = subject.args if isinstance(subject, Call) and subject.op == "coalesce" else ()
+    stand_ins = (choice for part in walk(subject) for choice in alternatives(part))
     given = [_written(part) for part in stand_ins if isinstance(part, Constant)]
     given += [mend.new for mend in scan.mends if Column(mend.column) in read]
     for name, condition in scan.data.conditions.items():

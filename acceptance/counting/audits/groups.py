@@ -1,0 +1,112 @@
+"""The rows behind a derived data set are examined as if a requirement counted them itself."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from acceptance.counting.audits.similar_ids import similar
+from acceptance.counting.measures import Measure, outcome
+from acceptance.counting.selection import Identity, PlannedSelection, Selection, identity, select
+from acceptance.doubts import Doubt
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Call, Column, Constant, Node, aggregates, conjuncts
+from acceptance.spec.groups import ungrouped_parts
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.tables import sql
+from acceptance.tables.atoms import Term, formula
+from acceptance.tables.faults import unknown
+from acceptance.tables.groups import GroupedSource, aggregated_term
+from acceptance.tables.scan import Scan
+from acceptance.tables.scan_plan import FILE, ScanPlan
+from acceptance.tables.session import Session
+from acceptance.words import counted, shorten
+
+
+def origins(
+    session: Session, requirement: ResolvedRequirement, selection: PlannedSelection
+) -> Iterator[tuple[GroupedSource, PlannedSelection]]:
+    """For a selection from a derived data set, the rows that it groups, and so on to those of the files."""
+    plan = session.plan(selection.data_set)
+    if isinstance(source := plan.source, GroupedSource):
+        rows = select(source.origin, requirement, _measure(plan, source, selection.measure), sliced=False)
+        if _may_keep_successes_only(source):
+            rows = replace(rows, cluster=identity(source.origin, source.data.group_by or (), of_cluster=True))
+        yield source, rows
+        yield from origins(session, requirement, rows)
+
+
+def _measure(plan: ScanPlan, source: GroupedSource, of_groups: Measure) -> Measure:
+    """Every row is a trial, and must have its group's keys and a value for every aggregate."""
+    origin, remedy = source.origin, f"Every row needs its group in '{source.name}'. Complete the cells."
+    faults = [unknown(origin.key(Term(key, "raw", "blank")), Term(key, "raw"), remedy) for key in source.keys]
+    for term in (aggregated_term(each) for each in source.aggregates if each.args):
+        strict = Term(outcome(term.node), term.way)
+        faults.append(unknown(origin.key(formula("{0} IS NULL", strict)), strict))
+    outcomes = _behind(source, plan.columns_read(*of_groups.outcomes, *of_groups.deciding))
+    others = (node for node in _behind(source, list(source.defined)) if node not in outcomes)
+    deciding = plan.columns_read(*of_groups.deciding)
+    carried = (column for column in deciding if column not in source.defined)
+    predicted = [parse_expression(origin.data.predicted)] if origin.data.predicted else []
+    return Measure(
+        events="0",
+        trials="n",
+        involved="TRUE",
+        failing="FALSE",
+        faults=tuple(faults),
+        outcomes=outcomes,
+        others=(*source.keys, *others),
+        deciding=(*_behind(source, deciding), *carried, *predicted),
+    )
+
+
+def _behind(source: GroupedSource, of_groups: list[Column]) -> tuple[Node, ...]:
+    """The expressions on the grouped rows from which those under `columns` are computed."""
+    definitions = [source.defined[column] for column in of_groups if column in source.defined]
+    read = [arg for aggregate in aggregates(*definitions) for arg in aggregate.args]
+    return tuple(dict.fromkeys([*read, *(part for node in definitions for part in ungrouped_parts(node))]))
+
+
+def is_changed_by_repeats(source: GroupedSource) -> bool:
+    """A grouping that computes nothing is there to count repeated rows once."""
+    return bool(source.aggregates) or FILE in source.keys
+
+
+def _may_keep_successes_only(source: GroupedSource) -> bool:
+    """Such as `where: seen` before `max(distance)`: a test of a truth value, before an extreme."""
+    where = source.origin.data.where
+    has_extreme = any(aggregate.op in ("min", "max") for aggregate in source.aggregates)
+    return has_extreme and any(map(_tests_a_truth_value, conjuncts(parse_expression(where)) if where else ()))
+
+
+def _tests_a_truth_value(test: Node) -> bool:
+    match test:
+        case Call(op="not", args=(Column(),)) | Call(op="=" | "!=", args=(Column(), Constant(value=0 | 1))):
+            return True
+    return isinstance(test, Column)
+
+
+def lost_groups(source: GroupedSource, rows: Selection) -> Iterator[Doubt]:
+    """Groups that the rows' `where` leaves out whole, although it tells the rows of other groups apart."""
+    if not (rows.cluster.names and rows.own_filter):
+        return
+    ends = [f"{end}({sql.when(rows.in_data, '1')}) AS {end.lower()}_kept" for end in ("MIN", "MAX")]
+    groups = sql.select(ends, rows.scan.cells, where=rows.cluster.known, by=rows.cluster.names)
+    counts = (sql.total(sql.when(test, "1")) for test in ("max_kept = 0", "min_kept < max_kept"))
+    ((lost, split),) = rows.scan.engine.rows(sql.select(counts, f"({groups})"))
+    if lost and split:
+        yield Doubt(
+            "filter-on-outcome",
+            f"'where: {shorten(rows.own_filter.text)}' leaves every row of {counted(lost, 'group')} out of "
+            f"'{source.name}'. If those are the failures, such as tracks that were never seen, move the test "
+            "into the aggregate, as in max(if(seen, distance, 0)).",
+        )
+
+
+def similar_groups(source: GroupedSource, of_groups: Scan) -> Iterator[Doubt]:
+    """One group under two spellings of its id would count as two."""
+    table, fields = source.stored_keys()
+    if any(field.type == "text" for field in fields):
+        names = tuple(field.sql for field in fields)
+        texts = sql.select((f"CAST({name} AS VARCHAR) AS {name}" for name in names), table)
+        yield from similar(
+            of_groups, f"({texts})", "TRUE", Identity(tuple(source.keys), names), is_cased=False
+        )

@@ -1,0 +1,70 @@
+"""The rules about rows that meet no partner in a join: an error for a result, a doubt for a joined row."""
+
+from collections.abc import Iterator, Sequence
+
+from acceptance.doubts import Doubt
+from acceptance.errors import InputError
+from acceptance.spec.expressions.tree import Column
+from acceptance.tables import sql
+from acceptance.tables.faults import raw_cells, where_in
+from acceptance.tables.joins import JoinedTable, described_key, joins_of
+from acceptance.tables.scan import Scan
+from acceptance.words import counted, joined, listing
+
+_LISTED = 5
+_SEARCHED = 1_000  # unmatched rows among which to find the keys to list
+
+
+def refuse_unmatched_rows(scan: Scan) -> None:
+    """Each row must meet a row of every joined table, even one that a `where` leaves out."""
+    for join in joins_of(scan.source):
+        (rows,) = scan.count([join.unmatched(scan)])
+        if rows:
+            raise _unmatched(scan, join, rows)
+
+
+def _unmatched(scan: Scan, join: JoinedTable, rows: int) -> InputError:
+    keys = [key for key in join.keys if scan.has(key)]
+    located = list(
+        scan.locate(join.unmatched(scan), _SEARCHED, extra=lambda compiler: raw_cells(compiler, keys))
+    )
+    start = f"{located[0].piece.name}: {join.name} has no row for {where_in(located[:3], rows)}"
+    if not keys:
+        return InputError(
+            f"{start}. They are paired by position, and there are {scan.size:,} rows here and "
+            f"{join.lookup.scan.size:,} there.\n  Make both tables list the same cases, in the same order."
+        )
+    values = list(dict.fromkeys(described_key(keys, row.values) for row in located))
+    examples = [key for _, key in join.lookup.described(join.keys, "TRUE", 3)]
+    theirs = f" Its own keys start with {listing(examples)}." if examples else " It has no rows at all."
+    return InputError(
+        f"{start}, with {_names(keys)} = {listing(values[:_LISTED])}{' and more' * (len(values) > _LISTED)}."
+        f"{theirs}\n  Add the rows to {join.name}, or mend the keys of '{scan.name}' with 'replace'."
+    )
+
+
+def unmet_rows(scan: Scan) -> Iterator[Doubt]:
+    """A joined table that lists the planned tests shows up those that crashed and left no rows."""
+    for join in joins_of(scan.source):
+        yield from join.source.doubts
+        lookup = join.lookup
+        is_unmet = f"NOT EXISTS (SELECT 1 FROM {join.partners(scan)} WHERE met = {lookup.number})"
+        ((count,),) = scan.engine.rows(sql.select(["COUNT(*)"], lookup.table, where=is_unmet))
+        if not count:
+            continue
+        unmet = lookup.described(join.keys, is_unmet, _LISTED)
+        remedy = (
+            "If a row is missing further up, all below it are paired wrongly. List the same cases in both."
+            if join.is_by_position
+            else "A test that crashed may have left no rows. Add its results, with a crash as a failure."
+        )
+        yield Doubt(
+            "missing-results",
+            f"'{scan.name}' has no results for {count:,} of the {counted(lookup.scan.size, 'row')} of "
+            f"{join.name}: {_names(join.keys)} = {listing(key for _, key in unmet)}"
+            f"{' and more' * (count > _LISTED)} (first at {unmet[0][0]}). {remedy}",
+        )
+
+
+def _names(keys: Sequence[Column]) -> str:
+    return joined([key.name for key in keys])

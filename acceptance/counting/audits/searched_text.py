@@ -1,0 +1,85 @@
+"""Guards `contains` and `starts_with` against a typo, as `spelling.py` guards `==`."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from acceptance.errors import InputError
+from acceptance.spec.expressions.tree import SEARCHES, Call, Column, Constant, Node, columns, walk
+from acceptance.tables import functions, sql
+from acceptance.tables.atoms import Term, formula
+from acceptance.tables.faults import Fault
+from acceptance.tables.scan import Scan
+from acceptance.tables.scan_plan import ScanPlan
+from acceptance.words import fold, listing, shorten
+
+_GAPS = "[\\s\u00a0_-]+"
+_LEADING_MARKS = "^[ *#>'\"`‘“]+"  # such as Markdown or quotes put before a verdict
+_LISTED = 5
+
+
+class SearchedText:
+    """The texts that some expressions search cells for, and the atoms that tell whether they occur."""
+
+    def __init__(self, plan: ScanPlan, nodes: Iterable[Node]) -> None:
+        parts = (part for node in nodes for part in walk(node))
+        searches = dict.fromkeys(part for part in parts if isinstance(part, Call) and part.op in SEARCHES)
+        self._found = {search: plan.key(Term(search, "truth")) for search in searches}
+        self._nearly_found = {search: _nearly_found(plan, search) for search in searches}
+
+    def refuse_absent(self, scan: Scan, place: str) -> None:
+        counts = scan.count(list(self._found.values())) if scan.size else []
+        for search, count in zip(self._found, counts, strict=False):
+            if not count and columns(search) and not _is_declared(scan, search):
+                column, text = columns(search)[0], shorten(_text(search))
+                commonest = listing(scan.commonest(column, _LISTED)) or "none"
+                raise InputError(
+                    f"{place}: no cell of '{column.name}' in '{scan.name}' {search.op.replace('_', ' ')} "
+                    f"'{text}'. Its commonest values are: {commonest}."
+                    "\n  Mend the spelling. If it just never happened, test for the text that the other rows "
+                    "have, with 'not', or declare the test under 'conditions':  "
+                    '{NAME: {value: "THE TEST", values: [true, false]}}'
+                )
+
+    def near_misses(self) -> Iterator[Fault]:
+        """Cells that would match but for their gaps or some leading marks, and that no other search finds."""
+        for search, key in self._nearly_found.items():
+            siblings = (found for other, found in self._found.items() if other.args[0] == search.args[0])
+            yield Fault(
+                f"{key} AND NOT {sql.any_of(*siblings)}",
+                Term(search.args[0], "raw"),
+                f"a cell nearly, but not quite, {search.op.replace('_', ' ')} '{shorten(_text(search))}'",
+                f"If it means the same, add a test for this spelling too:  or {search.op}(...). "
+                "If not, mend it with 'replace'.",
+            )
+
+
+def _text(search: Call) -> str:
+    sought = search.args[1]
+    assert isinstance(sought, Constant)
+    return str(sought.value)
+
+
+def _nearly_found(plan: ScanPlan, search: Call) -> str:
+    cell, text = f"regexp_replace({{0}}, {sql.text(_GAPS)}, ' ', 'g')", re.sub(_GAPS, " ", _text(search))
+    if search.op == "starts_with":
+        cell, text = (
+            f"regexp_replace({cell}, {sql.text(_LEADING_MARKS)}, '')",
+            re.sub(_LEADING_MARKS, "", text),
+        )
+    if not text.strip() or (search.op == "contains" and (" " not in text.strip() or text != text.strip())):
+        return "FALSE"
+    test = functions.search(search.op, cell, text.replace("{", "{{").replace("}", "}}"))
+    return plan.key(formula(test, Term(search.args[0], "text")))
+
+
+def _is_declared(scan: Scan, search: Call) -> bool:
+    """Whether a condition holds this very test, or declares a value of the column that it would find."""
+    sought = fold(_text(search))
+    for name, condition in scan.data.conditions.items():
+        is_of_column = search.args[0] in (condition.reads(name), Column(name))
+        values = list(map(fold, condition.declared)) if is_of_column else []
+        if search in walk(condition.reads(name)) and condition.declared:
+            return True
+        if any(sought in value if search.op == "contains" else value.startswith(sought) for value in values):
+            return True
+    return False
