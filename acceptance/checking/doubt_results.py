@@ -1,11 +1,12 @@
 """Holds a requirement's doubts against what its file accepts, and holds back the slices that they touch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from acceptance.doubts import NEVER_ACCEPTED, Doubt, is_reason
 from acceptance.results.records import DoubtResult
 from acceptance.spec.groups import lineage
 from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.words import listing
 
 
 def doubt_results(requirement: ResolvedRequirement, doubts: Sequence[Doubt]) -> list[DoubtResult]:
@@ -14,6 +15,15 @@ def doubt_results(requirement: ResolvedRequirement, doubts: Sequence[Doubt]) -> 
         DoubtResult(id=d.id, message=d.message, accepted=bool(reason), reason=reason) for d, reason in reasons
     )
     return list(dict.fromkeys(results))
+
+
+def open_doubt_notes(doubts: Mapping[str, Sequence[DoubtResult]]) -> list[str]:
+    """From each requirement's doubts, by its id: a sentence for each that is open, with whom it touches."""
+    touched: dict[DoubtResult, list[str]] = {}
+    for requirement, results in doubts.items():
+        for doubt in (doubt for doubt in results if not doubt.accepted):
+            touched.setdefault(doubt, []).append(requirement)
+    return [f"Open doubt {doubt.id}, in {listing(ids)}: {doubt.message}" for doubt, ids in touched.items()]
 
 
 def open_doubts(requirement: ResolvedRequirement, doubts: Sequence[Doubt], slices: int) -> list[list[str]]:

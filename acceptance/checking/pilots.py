@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from acceptance.checking.doubt_results import doubt_results, open_doubt_notes
 from acceptance.checking.planned_counts import planned_counts
-from acceptance.counting.counter import RequirementCounter
+from acceptance.checking.requirement_results import doubts_of
 from acceptance.counting.evidence import read_evidence
 from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
@@ -39,10 +40,10 @@ def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> Camp
             begun.pop(name, None)
     absent = {name for name, paths in missing.items() if paths is not None and name not in begun}
     _refuse_bare_columns(spec, [r for r in requirements if lineage(r.side.name, r.data_sets)[-1] in absent])
-    pilots = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
+    pilots, doubts = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
     notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
     plan = plan_campaign(spec, pilots, power)
-    return replace(plan, notes=[*notes, *plan.notes])
+    return replace(plan, notes=[*doubts, *notes, *plan.notes])
 
 
 def _refuse_bare_columns(spec: Spec, requirements: list[ResolvedRequirement]) -> None:
@@ -92,21 +93,24 @@ def _note(name: str, paths: list[str], begun: bool) -> str:
     return f"The data set '{name}' has {'only some of its' if begun else 'no'} results yet: {where}."
 
 
-def _pilots(spec: Spec, requirements: list[ResolvedRequirement], run: Run, absent: set[str]) -> list[Pilot]:
+def _pilots(
+    spec: Spec, requirements: list[ResolvedRequirement], run: Run, absent: set[str]
+) -> tuple[list[Pilot], list[str]]:
+    """Also the doubts that are open about the results in hand."""
     readable = [countable for each in requirements if (countable := _readable(each, absent))]
     with planned_counts(spec, readable, run) as (session, plans):
         counters = read_evidence(session, plans).counters
-        return [
-            _pilot(each, counters[each.id]) if each.id in counters else Pilot.without_results(each)
-            for each in requirements
-        ]
-
-
-def _pilot(requirement: ResolvedRequirement, counter: RequirementCounter) -> Pilot:
-    tally, is_baseline_alone = rule_of(requirement).count(counter), counter.requirement is not requirement
-    return Pilot(
-        requirement, counter.grid.slices(), tally, is_baseline_alone, int(counter.grid.undeclared().sum())
-    )
+        pilots, doubts = [], {}
+        for requirement in requirements:
+            if counter := counters.get(requirement.id):
+                rule, is_baseline_alone = rule_of(requirement), counter.requirement is not requirement
+                tally, undeclared = rule.count(counter), int(counter.grid.undeclared().sum())
+                pilots.append(Pilot(requirement, counter.grid.slices(), tally, is_baseline_alone, undeclared))
+                if not is_baseline_alone:
+                    doubts[requirement.id] = doubt_results(requirement, doubts_of(rule, counter, tally))
+            else:
+                pilots.append(Pilot.without_results(requirement))
+        return pilots, open_doubt_notes(doubts)
 
 
 def _readable(requirement: ResolvedRequirement, absent: set[str]) -> ResolvedRequirement | None:

@@ -15,7 +15,7 @@ from acceptance.counting.grid import Grid
 from acceptance.counting.log_conditions import refuse_divisible_exposure
 from acceptance.counting.pairs import newly_failing
 from acceptance.counting.scores import Scores
-from acceptance.counting.selection import Selection
+from acceptance.counting.selection import Identity, Selection
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.results.records import Dispersion, LeftOut
@@ -81,6 +81,13 @@ class RequirementCounter:
     def on(self, scan: Scan) -> Self:
         """The same slices, counted in a scan that was derived from one of these."""
         return replace(self, scans={**self.scans, scan.name: scan})
+
+    def with_rows_as_clusters(self) -> Self:
+        """The same slices, counted as if the data set under test had `correlated_by: row`."""
+        release, *others = self.plan.releases
+        selection = replace(release.selection, cluster=Identity(names=("piece", "line")))
+        plan = replace(self.plan, releases=[replace(release, selection=selection), *others])
+        return replace(self, plan=plan).on(self.selection.scan.over(self.selection.scan.numbered))
 
     def tally(self, release: Release) -> Totals:
         """A release's events in each slice, over its trials or its exposure."""

@@ -13,7 +13,7 @@ from acceptance.counting.audits.repeated_rows import RepeatedRows
 from acceptance.counting.audits.same_as_baseline import same_as_baseline
 from acceptance.counting.audits.shared_ids import shared_ids
 from acceptance.counting.audits.similar_ids import similar_ids
-from acceptance.counting.audits.total_row import TotalRows
+from acceptance.counting.audits.total_row import total_row
 from acceptance.counting.audits.undeclared_outcome import undeclared_outcome
 from acceptance.counting.audits.unknown_outcome import unknown_outcome
 from acceptance.counting.audits.untested_value import untested_value, untested_values
@@ -33,7 +33,6 @@ class Examiner:
     def __init__(self, session: Session, scans: Mapping[str, Scan]) -> None:
         self._session = session
         self._repeats = {name: RepeatedRows(scan) for name, scan in scans.items()}
-        self._totals = {name: TotalRows(scan) for name, scan in scans.items()}
         self._untested: dict[str, dict[str, list[str]]] = {}
         self._unmet = {name: list(unmet_rows(scan)) for name, scan in scans.items()}
         self._similar: dict[object, list[Doubt]] = {}
@@ -86,9 +85,7 @@ class Examiner:
         selection, sized = release.selection, release.exposure or release.selection
         has_counts = selection.scan is sized.scan and selection.measure.row_events
         events = selection.measure.events if has_counts else "0"
-        yield from self._totals[sized.data_set].doubts(
-            counter.grid, sized, events, release.side.exposure_unit
-        )
+        yield from total_row(counter.grid, sized, events, release.side.exposure_unit)
         # An event that is logged twice can only help to meet a limit from below.
         for each in (sized,) if counter.requirement.criterion.is_upper else (sized, selection):
             yield from self._repeats[each.data_set].doubts(

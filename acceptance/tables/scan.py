@@ -48,6 +48,12 @@ class Scan(RowQueries):
         }
         return [summaries.get(piece, PieceSummary()) for piece in range(len(self.pieces))]
 
+    @cached_property
+    def numbered(self) -> str:
+        """Read the files again, for the keys and amounts of each row with its `piece` and its `line`."""
+        read = self.each_row(lambda compiler: [f"{compiler.stored(compiler.part.layout.line)} AS line"])
+        return self.engine.store(sql.select([*self.names("key", "amount"), "piece", "line", "1 AS n"], read))
+
     def share_of_repeats(self) -> float:
         """Of the sampled rows, the share that repeat another in all that was read."""
         sample = sql.select([*self.names("key", "cluster"), "unnest(sampled) AS value"], self.cells)
@@ -142,7 +148,7 @@ def _reduced(files: RowQueries) -> Scan:
         "SUM(fingerprint) AS fingerprint",
         "COUNT(*) AS n",
     ]
-    read = files.each_row(lambda compiler: _fingerprints(compiler, files.wanted))
+    read = files.each_row(lambda compiler: _fingerprints(compiler, files))
     by, audited = [*keys, *clusters, "piece"], "piece, sampled, fingerprint"
     if files.names("detail", "id"):
         rows = engine.store(files.with_ids(read, f"{audited}, 1 AS n", "detail", "pile", "id"), files.name)
@@ -155,17 +161,17 @@ def _reduced(files: RowQueries) -> Scan:
     return Scan(**vars(files), rows=rows, cells=cells, summary=summary, size=int(size or 0))
 
 
-def _fingerprints(compiler: Compiler, wanted: Wanted) -> list[str]:
-    """A short one to be summed, and the whole one where the row is sampled.
+def _fingerprints(compiler: Compiler, files: RowQueries) -> list[str]:
+    """A short one to be summed where there are files to compare, and the whole one where the row is sampled.
 
     Columns of a few words are left out where there are others: they are slow to hash, and are among the keys.
     """
     stored = dict(compiler.part.layout.fields)
-    fields = [compiler.field(column) for column in wanted.required if column.key in stored]
+    fields = [compiler.field(column) for column in files.wanted.required if column.key in stored]
     varied = [field for field in fields if not (field.common or (field.is_coded and field.type == "text"))]
     whole = compiler.named(sql.fingerprint(field.sql for field in varied or fields))
     return [
-        f"CAST({whole} & {2**24 - 1} AS INTEGER) AS fingerprint",
+        f"CAST({whole if files.pieces[1:] else 0} & {2**24 - 1} AS INTEGER) AS fingerprint",
         f"CASE WHEN ({whole} & {SAMPLED - 1}) = 0 THEN {whole} END AS sampled",
     ]
 

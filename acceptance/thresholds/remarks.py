@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from acceptance.checking.doubt_results import open_doubt_notes
 from acceptance.results.records import RequirementResult
 from acceptance.spec.loaded import Spec
 from acceptance.spec.scores import role_of
@@ -33,4 +34,4 @@ def warnings(spec: Spec, trial: Trial, found: Found) -> list[str]:
 
 def doubts(results: Sequence[RequirementResult]) -> list[str]:
     """An open doubt keeps its slices from passing at any threshold."""
-    return [f"Open doubt {d.id}, in {r.id}: {d.message}" for r in results for d in r.doubts if not d.accepted]
+    return open_doubt_notes({result.id: result.doubts for result in results})

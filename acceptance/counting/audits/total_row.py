@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.stats.bounds import Floats, Mask
 from acceptance.tables import sql
-from acceptance.tables.scan import SMALL, Scan
+from acceptance.tables.scan import SMALL
 from acceptance.words import plain_number
 
 _PARTS = 3  # the fewest rows that make a sum
@@ -64,44 +63,32 @@ class _Amounts:
         return np.array(subtotals if is_telling else [], dtype=np.intp)
 
 
-class TotalRows:
-    """Examines one data set."""
-
-    def __init__(self, scan: Scan) -> None:
-        self._scan = scan
-
-    @cached_property
-    def _rows(self) -> str:
-        scan = self._scan
-        read = scan.each_row(lambda compiler: [f"{compiler.stored(compiler.part.layout.line)} AS line"])
-        return scan.engine.store(sql.select([*scan.names("key", "amount"), "piece", "line", "1 AS n"], read))
-
-    def doubts(self, grid: Grid, selection: Selection, events: str, unit: str | None) -> Iterator[Doubt]:
-        """`events` is the count that is read beside the trials, or beside the exposure in `unit`."""
-        scan, size = self._scan, selection.measure.trials
-        if scan.source.matched or not selection.sliced or scan.size <= _PARTS:
-            return
-        if not (unit or scan.count([selection.measure.several])[0]):
-            return
-        if scan.size > SMALL and all(piece.largest_share < _SUSPECT for piece in scan.piece_summaries):
-            return
-        amounts = [f"CAST({size} AS DOUBLE)", f"CAST({events} AS DOUBLE)"]
-        slices = sql.select(["piece", "line", "s"], grid.sliced(selection, self._rows))
-        source = f"{self._rows} LEFT JOIN ({slices}) AS counted USING (piece, line)"
-        query = sql.select(["piece", "line", "COALESCE(s, -1)", *amounts], source, where=f"{size} > 0")
-        rows = scan.engine.rows(f"{query} ORDER BY piece, line")
-        pieces, lines, numbers = np.array([row[:3] for row in rows], dtype=np.int64).reshape(-1, 3).T
-        sizes, counts = np.array([row[3:] for row in rows], dtype=np.float64).reshape(-1, 2).T
-        totals = _counted_twice(_Amounts(sizes, counts, _ROUNDING if unit else 0), pieces, numbers)
-        if totals.size:
-            first, more = totals[0], f", as are {totals.size - 1:,} more rows" * (totals.size > 1)
-            yield Doubt(
-                "total-row",
-                f"The row at {scan.place(int(pieces[first]), int(lines[first]))} is the sum of other "
-                f"rows{more}, so {plain_number(sizes[totals].sum())} {unit or 'trials'} would count twice. "
-                f"Remove the totals, or leave them out with a 'where' on the data set '{scan.name}'.",
-                slices=tuple(grid.positions(np.unique(numbers[totals]))[0].tolist()),
-            )
+def total_row(grid: Grid, selection: Selection, events: str, unit: str | None) -> Iterator[Doubt]:
+    """`events` is the count that is read beside the trials, or beside the exposure in `unit`."""
+    scan, size = selection.scan, selection.measure.trials
+    if scan.source.matched or not selection.sliced or scan.size <= _PARTS:
+        return
+    if not (unit or scan.count([selection.measure.several])[0]):
+        return
+    if scan.size > SMALL and all(piece.largest_share < _SUSPECT for piece in scan.piece_summaries):
+        return
+    amounts = [f"CAST({size} AS DOUBLE)", f"CAST({events} AS DOUBLE)"]
+    slices = sql.select(["piece", "line", "s"], grid.sliced(selection, scan.numbered))
+    source = f"{scan.numbered} LEFT JOIN ({slices}) AS counted USING (piece, line)"
+    query = sql.select(["piece", "line", "COALESCE(s, -1)", *amounts], source, where=f"{size} > 0")
+    rows = scan.engine.rows(f"{query} ORDER BY piece, line")
+    pieces, lines, numbers = np.array([row[:3] for row in rows], dtype=np.int64).reshape(-1, 3).T
+    sizes, counts = np.array([row[3:] for row in rows], dtype=np.float64).reshape(-1, 2).T
+    totals = _counted_twice(_Amounts(sizes, counts, _ROUNDING if unit else 0), pieces, numbers)
+    if totals.size:
+        first, more = totals[0], f", as are {totals.size - 1:,} more rows" * (totals.size > 1)
+        yield Doubt(
+            "total-row",
+            f"The row at {scan.place(int(pieces[first]), int(lines[first]))} is the sum of other "
+            f"rows{more}, so {plain_number(sizes[totals].sum())} {unit or 'trials'} would count twice. "
+            f"Remove the totals, or leave them out with a 'where' on the data set '{scan.name}'.",
+            slices=tuple(grid.positions(np.unique(numbers[totals]))[0].tolist()),
+        )
 
 
 def _counted_twice(amounts: _Amounts, pieces: NDArray[np.int64], slices: NDArray[np.int64]) -> Positions:

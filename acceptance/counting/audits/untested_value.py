@@ -9,9 +9,11 @@ from acceptance.spec.expressions.tree import Column
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term
-from acceptance.tables.scan import SMALL, Scan
+from acceptance.tables.scan import Scan
 from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import fold, listing
+
+_FIRST = 10_000  # rows
 
 
 def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequirement]) -> list[str]:
@@ -46,7 +48,7 @@ def untested_values(scan: Scan, plan: ScanPlan, names: Sequence[str]) -> dict[st
     untested = {name: list(data.conditions[name].declared) for name in names}
     keys = [condition_key(plan, name) for name in present]
     kept = plan.key(Term(parse_expression(data.where), "truth")) if data.where and not data.boxes else "TRUE"
-    for first in (SMALL, None) if scan.size > SMALL else (None,):
+    for first in (_FIRST, None) if scan.size > _FIRST else (None,):
         if any(untested[name] for name in present):
             summary = scan.regrouped(plan, first)
             for key in keys:
