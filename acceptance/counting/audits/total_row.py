@@ -15,6 +15,7 @@ from acceptance.tables.scan import SMALL
 from acceptance.words import plain_number
 
 _PARTS = 3  # the fewest rows that make a sum
+_SHORT = 8  # rows, so few that one of them may be the sum of the others by chance
 _ROUNDING = 0.001  # by how much a total of rounded exposures may be off, as a share
 _SUSPECT = 0.02  # the share of its file that one row of a large table must hold, for a closer look
 Positions = NDArray[np.intp]
@@ -46,7 +47,7 @@ class _Amounts:
     def _subtotals(self) -> Positions:
         """A block starts at the top, or below the subtotal before it.
 
-        Among small whole numbers a short block may add up by chance, so there it takes more than one.
+        The first few rows may add up by chance, so it takes several blocks, or blocks that hold most rows.
         """
         subtotals: list[int] = []
         start, size, events = 0, 0.0, 0.0
@@ -58,8 +59,7 @@ class _Amounts:
                 start, size, events = row + 1, 0.0, 0.0
             else:
                 size, events = size + own_size, events + own_events
-        first = self.sizes[subtotals[0]] if subtotals else 0
-        is_telling = len(subtotals) > 2 or start >= max(10, len(self.sizes) - 1) or first >= 200 or first % 1
+        is_telling = len(subtotals) > 2 or 2 * start > len(self.sizes) or start > 2 * _SHORT
         return np.array(subtotals if is_telling else [], dtype=np.intp)
 
 
@@ -94,12 +94,17 @@ def total_row(grid: Grid, selection: Selection, events: str, unit: str | None) -
 def _counted_twice(amounts: _Amounts, pieces: NDArray[np.int64], slices: NDArray[np.int64]) -> Positions:
     """The totals that share a slice with another row. A row that is not counted has the slice −1."""
     groupings = (pieces * 0, pieces, pieces * 2 + (slices < 0), slices)
-    groups = {rows.tobytes(): rows for labels in groupings for rows in _groups(labels)}
-    totals = np.unique(np.concatenate([rows[amounts.of(rows).totals()] for rows in groups.values()]))
+    distinct = {labels.tobytes(): labels for labels in groupings}.values()
+    totals = np.unique(np.concatenate([_in_groups(amounts, labels) for labels in distinct]))
     numbers, sizes = np.unique(slices[slices >= 0], return_counts=True)
     return totals[np.isin(slices[totals], numbers[sizes > 1])]
 
 
-def _groups(labels: NDArray[np.int64]) -> list[Positions]:
+def _in_groups(amounts: _Amounts, labels: NDArray[np.int64]) -> Positions:
+    """Among many short groups some add up by chance, so there most of them must have a total."""
     order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    groups = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    totals = [(len(rows), rows[amounts.of(rows).totals()]) for rows in groups if len(rows) > _PARTS]
+    short = [rows.size > 0 for size, rows in totals if size <= _SHORT]
+    least = _SHORT if len(short) > 4 and 2 * sum(short) < len(short) else 0
+    return np.concatenate([order[:0], *(rows for size, rows in totals if size > least)])

@@ -126,3 +126,11 @@ def test_a_doubt_closes_every_threshold_and_is_named_in_a_plan():
     thresholds = acceptance.threshold(spec, rows)
     assert thresholds.window is None and "Open doubt repeated-rows, in R" in thresholds.warnings[0]
     assert "Open doubt repeated-rows, in R" in acceptance.plan(spec, data=rows).to_json()
+
+
+def test_among_many_short_slices_a_few_add_up_by_chance(check):
+    rows = pd.DataFrame(
+        {"car": np.arange(1000) // 5, "km": np.random.default_rng(3).integers(1, 6, 1000), "fa": 0}
+    )
+    rows.loc[:4, "km"] = [1, 1, 1, 1, 4]
+    assert check(rows, DRIVES | {"conditions": {"car": "seen"}}, criterion=RATE, per="car").doubts == []
