@@ -54,7 +54,8 @@ class Joins:
     def rows(self, source: str, piece: str, *, numbered: bool, first: int | None) -> str:
         """Numbering the lines of a text file leaves one thread to read it, so it is done only on request."""
         added = [f"{piece} AS {PIECE}"] * (piece != PIECE) + [f"{self.line} AS {JOINED_LINE}"] * numbered
-        limit = f" LIMIT {first}" if first else ""
+        is_counted = self.line == Layout.line  # a stored line lets the engine skip the rest of the file
+        limit = "" if not first else f" LIMIT {first}" if is_counted else f" WHERE {self.line} <= {first}"
         for keys, clause in self.steps:
             source = f"(SELECT * FROM (SELECT *, {', '.join([*added, keys])} FROM {source}{limit}) {clause})"
             added, limit = [], ""

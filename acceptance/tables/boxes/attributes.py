@@ -1,10 +1,14 @@
-"""Joins a table of attributes, such as lighting and weather, to the images."""
+"""Adds a table of attributes, such as lighting and weather, to the images.
 
-import csv
+Unlike a data set's `join`, it finds its key by itself, takes an image's name in any of its spellings, and may
+supply the sequences that make the clusters. It also serves `acceptance match`, which has no data set.
+"""
+
+import math
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,9 +20,9 @@ from acceptance.spec.expressions.tree import Column
 from acceptance.spec.slices import plain
 from acceptance.tables.boxes.files import read_text
 from acceptance.tables.boxes.names import SPELLINGS, alike, look_up, missing
+from acceptance.tables.boxes.rows import Rows, read_rows
 from acceptance.tables.boxes.scene import Indices, Scene, encode, texts
 from acceptance.tables.files import File
-from acceptance.tables.notation import GAPS, Survey, grouped_number
 from acceptance.tables.parts import Wanted
 from acceptance.tables.readers import delimited
 from acceptance.words import fold, listing, shorten
@@ -33,7 +37,7 @@ _KEYS: Sequence[_Key] = (  # the finest first
     ("sequence",),
     ("folder",),
 )
-_COMMA_NUMBER = re.compile(f"[-+]?[0-9]+(,[0-9]+)?|{grouped_number(',')}")
+_POINTED = re.compile(r"[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?")
 
 
 def with_attributes(scene: Scene, path: Path) -> Scene:
@@ -55,47 +59,43 @@ def _identifies(name: str) -> bool:
 def _read(path: Path, keys: list[_Key]) -> tuple[_Key, _Table]:
     file = File(path)
     if file.format != "delimited" or file.zipped:
-        raise InputError(f"{path}: 'attributes' must be a plain CSV file. Save it as one.")
+        raise InputError(
+            f"{path}: 'attributes' must be a plain CSV file. For another, use the data set's 'join'."
+        )
     read_text(path)  # for its message: the table reader's would point to `read`, which does not apply here
-    with tempfile.TemporaryDirectory() as scratch:
-        key, header = _header(file, keys, Path(scratch))
-        others = tuple(Column(name) for name in header if fold(name) not in key)
-        wanted = Wanted(tuple(map(Column, key)), others, Read(), Path(scratch))
-        (piece,) = delimited.with_care(file, wanted)
-        with open(piece.location, encoding="utf-8", newline="") as tidy:
-            rows = list(csv.reader(tidy))
-    table = {}
-    for n, (name, field) in enumerate(piece.layout.fields, 1):
-        cells = [row[n].strip() for row in rows]
-        table[name] = cells if _identifies(name) else _with_points(path, name, cells, field.decimal)
-    return key, table
+    key = _key_of(file, keys)
+    rows = read_rows(str(path), Path(), Read(), key, ())
+    return key, {name: _cells(rows, name) for name in rows.text}
 
 
-def _header(file: File, keys: list[_Key], scratch: Path) -> tuple[_Key, list[str]]:
+def _key_of(file: File, keys: list[_Key]) -> _Key:
     for key in keys:
-        try:
-            top = delimited.head(file, Wanted(tuple(map(Column, key)), (), Read(), scratch))
-        except InputError:
-            continue
-        return key, [name.strip() for name in top.header if name.strip()]
+        with suppress(InputError):
+            delimited.head(file, Wanted(tuple(map(Column, key)), (), Read(), Path()))
+            return key
     choices = listing(" with ".join(key) for key in keys)
     raise InputError(
         f"{file.path}: no header names the images. Start the file with one that has one of: {choices}."
     )
 
 
-def _with_points(path: Path, name: str, cells: list[str], decimal: str | None) -> list[str]:
-    if decimal == ",":
-        return [
-            re.sub(f"[.{GAPS}]", "", c).replace(",", ".") if _COMMA_NUMBER.fullmatch(c) else c for c in cells
-        ]
-    survey = Survey()
-    survey.add(cells)
-    if decimal is None and survey.either:
-        raise InputError(
-            f"{path}: the numbers in '{name}' could have a decimal point or a decimal comma. "
-            "Save the file with commas between the cells."
-        )
+def _cells(rows: Rows, name: str) -> list[str]:
+    """As they are written, but with decimal points and no thousands marks."""
+    cells = [cell.strip() for cell in rows.text[name].tolist()]
+    for n, number in enumerate(() if _identifies(name) else rows.number[name].tolist()):
+        is_pointed = _POINTED.fullmatch(cells[n])
+        if is_pointed and math.isnan(number):
+            rows.refuse(
+                n,
+                f"the numbers in '{name}' could have a decimal point or a decimal comma. "
+                "Save the file with commas between the cells.",
+            )
+        if (
+            math.isfinite(number)
+            and not cells[n].isalpha()
+            and not (is_pointed and float(cells[n]) == number)
+        ):
+            cells[n] = f"{number:.15g}"
     return cells
 
 
