@@ -118,7 +118,8 @@ class DuckDB:
         if layout.format == "json":
             return f"read_json({options}, format = 'newline_delimited', records = true{more})", index
         # The sniffer drops rows and rounds numbers in silence, so nothing is left to it.
-        strict = "auto_detect = false, header = false, comment = '', strict_mode = true"
+        # Strict mode trips over a line break in the first row's cells, and a tidy copy has no need of it.
+        strict = f"auto_detect = false, header = false, comment = '', strict_mode = {not layout.checked}"
         dialect = f"delim = {sql.text(layout.delimiter)}, quote = '\"', escape = '\"', skip = {layout.skip}"
         return f"read_csv({options}, {strict}, {dialect})", "file_index"
 

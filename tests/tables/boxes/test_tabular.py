@@ -80,6 +80,14 @@ def test_a_listed_image_belongs_to_its_sequence(tmp_path):
         tables(tmp_path, *files, within="1", images=["1", "2"])
 
 
+@pytest.mark.parametrize("remark", ["one\ntwo", "one\r\ntwo", "one,\n2,3", "back\\slash\n\nthree"])
+def test_a_cell_of_the_first_row_may_hold_a_line_break(tmp_path, remark):
+    matched = tables(
+        tmp_path, f'image,x,y,remark\n1,0,0,"{remark}"\n2,0,0,\n', "image,x,y,score\n", within="1"
+    )
+    assert cells(matched, "object", "remark") == [remark, None]
+
+
 def test_files_that_share_their_frame_numbers_are_in_doubt_until_each_is_a_sequence(tmp_path):
     files = {"gt/a.csv": TRUTH, "gt/b.csv": TRUTH, "det/a.csv": DETECTIONS + "1,car,20,0,0.8\n"}
     files["det/b.csv"] = "image,class,x,y,score\n1,car,90,0,0.7\n"
