@@ -18,6 +18,7 @@ class Outline(NamedTuple):
     names: list[str]  # those that occur once. A nested field's is its path
     sheets: Sequence[str] = ()  # that have them, in a workbook of several
     lists: Sequence[str] = ()  # the fields that hold lists of objects
+    other_sheets: Sequence[str] = ()  # that hold other tables
 
 
 def outline(file: File, wanted: Wanted, engine: DuckDB) -> Outline:
@@ -67,4 +68,5 @@ def _of_workbook(file: File, wanted: Wanted) -> Outline:
     header = tops[max(tops, key=lambda t: (wanted.holds(tops[t]), len(sheets[t]) * bool(tops[t])))]
     names = set(map(heading, header)) - {""}
     alike = [title for title in tops if names <= set(map(heading, tops[title]))]
-    return Outline(distinct_names(header), alike if len(sheets) > 1 else [])
+    others = [t for t in tops if t not in alike and len(distinct_names(tops[t])) > 1 and len(sheets[t]) > 1]
+    return Outline(distinct_names(header), alike if len(sheets) > 1 else [], other_sheets=others)

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product, takewhile
+from pathlib import Path, PurePosixPath
 
 from acceptance.errors import InputError
 
@@ -18,10 +18,7 @@ def refuse_versioned(paths: Iterable[Path]) -> None:
     for folder in _with_parents(paths):
         for log, kind in _VERSIONED.items():
             if next(folder.glob(log), None):
-                raise InputError(
-                    f"{folder} is {kind} table, whose files hold old versions of its rows too. Export it as "
-                    "Parquet, or name it under 'table' and read it with Spark."
-                )
+                raise _versioned(folder, kind)
 
 
 def refuse_unfinished(paths: Iterable[Path]) -> None:
@@ -40,6 +37,19 @@ def refuse_unfinished(paths: Iterable[Path]) -> None:
                 f"{file} was replaced by a later write, as the _committed_ file beside it records. "
                 "Run VACUUM on the folder, or delete the file."
             )
+
+
+def refuse_at_addresses(files: Sequence[str], exists: Callable[[str], bool]) -> None:
+    """The same on a cluster. Each look is slow there, so only the first and the last file are tried."""
+    for address in dict.fromkeys([*files[:1], *files[-1:]]):
+        scheme, path = re.split("(?<=://)", address, maxsplit=1)
+        parents = [folder for folder in PurePosixPath(path).parents if folder.name]
+        for folder, (log, kind) in product(parents, _VERSIONED.items()):
+            if exists(f"{scheme}{folder}/{log}"):
+                raise _versioned(f"{scheme}{folder}", kind)
+        for root in _table_of(Path(path).parent):
+            if exists(sign := f"{scheme}{root.as_posix()}/_temporary"):
+                raise _unfinished(sign)
 
 
 def _with_parents(paths: Iterable[Path]) -> list[Path]:
@@ -63,7 +73,14 @@ def _removed(folder: Path) -> Iterator[Path]:
             continue
 
 
-def _unfinished(sign: Path) -> InputError:
+def _versioned(folder: object, kind: str) -> InputError:
+    return InputError(
+        f"{folder} is {kind} table, whose files hold old versions of its rows too. Export it as "
+        "Parquet, or name it under 'table' and read it with Spark."
+    )
+
+
+def _unfinished(sign: object) -> InputError:
     return InputError(
         f"{sign} shows that the job that writes this table is still running or has died, so results are "
         "missing. Let it finish or run it again. If a later job did finish, delete this leftover."

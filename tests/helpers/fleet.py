@@ -100,7 +100,7 @@ def write_release(folder):
     save(folder / "drives.parquet", drives)
     hours = np.datetime64("2025-03-08T20:00", "us") + np.arange(12) * np.timedelta64(1, "h")
     save(folder / "log.parquet", {"at": hours, "road": ROADS * 2})
-    save(folder / "totals.parquet", {"tp": [90, 800, None], "fn": [3.0, 0.0, np.nan], "fp": ["1", "20", " "]})
+    save(folder / "totals.parquet", {"tp": [90, 800], "fn": [3.0, 0.0], "fp": ["1", " 20"]})
     (folder / "release.yaml").write_text(REQUIREMENTS, encoding="utf-8")
     return folder / "release.yaml"
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -39,6 +40,12 @@ def with_metadata(schema: Schema, metadata: Mapping[bytes, bytes]) -> Schema:
     return schema
 
 
+def metadata_in(footer: bytes) -> dict[bytes, bytes]:
+    """Arrow's note in the last bytes of a Parquet file, where a length of a few bytes precedes its text."""
+    note = re.search(rb"ARROW:schema\x18[\x80-\xff]*[\x00-\x7f]([A-Za-z0-9+/=]+)", footer)
+    return {b"ARROW:schema": note[1]} if note else {}
+
+
 def with_arrow_types(schema: Schema, message: bytes) -> Schema:
     """`message` is Arrow's serialised schema. It is read here since pyarrow is no dependency."""
     body = message[8:] if message.startswith(b"\xff" * 4) else message[4:]
@@ -47,9 +54,8 @@ def with_arrow_types(schema: Schema, message: bytes) -> Schema:
 
 
 def _annotated(columns: Schema, fields: Sequence["_Table"]) -> Schema:
-    if len(columns) != len(fields):
-        return columns
-    return tuple(map(_annotated_column, columns, fields))
+    named = {field.text(0): field for field in fields}
+    return tuple(_annotated_column(c, named[c.name]) if c.name in named else c for c in columns)
 
 
 def _annotated_column(column: Stored, field: "_Table") -> Stored:
@@ -58,6 +64,8 @@ def _annotated_column(column: Stored, field: "_Table") -> Stored:
         return replace(column, kind="DURATION", ticks=1000 ** field.table(3).number(0, "h", default=1))
     if arrow_type == _TIMESTAMP:
         return replace(column, zone=field.table(3).text(1))
+    if column.kind == "LIST":
+        return replace(column, children=tuple(map(_annotated_column, column.children, field.tables(5))))
     return replace(column, children=_annotated(column.children, list(field.tables(5))))
 
 

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -14,12 +14,13 @@ from urllib.parse import unquote
 from acceptance.errors import InputError
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.engines.protocol import Row
-from acceptance.tables.engines.schemas import Schema
+from acceptance.tables.engines.schemas import Schema, metadata_in, with_metadata
 from acceptance.tables.engines.spark import dialect, views
 from acceptance.tables.engines.spark.failures import explained
 from acceptance.tables.engines.spark.session import resolved, session_for
 from acceptance.tables.parts import Part
 from acceptance.tables.run import Run
+from acceptance.tables.table_folders import refuse_at_addresses
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -131,8 +132,11 @@ class Spark:
         with explained(f"{address}: Spark cannot read Parquet there"):
             found = reader.parquet(address, mergeSchema=True)
             files = sorted(map(unquote, found.inputFiles()))
+        refuse_at_addresses(files, partial(views.exists, self.session))
         self._columns |= dict.fromkeys(files, found.schema)
-        return files, views.schema_of(found)
+        with explained(f"{address}: Spark cannot read the end of a file there"):
+            footer = views.footer(self.session, files[0]) if files else b""
+        return files, with_metadata(views.schema_of(found), metadata_in(footer))
 
     def register(self, table: Any, name: str) -> tuple[str, Schema]:
         _ = self.session

@@ -29,6 +29,22 @@ def literal(path: str) -> str:
     return re.sub(r"([][*?{}\\])", r"\\\1", path)
 
 
+def exists(session: "SparkSession", pattern: str) -> bool:
+    """Whether Spark finds anything there. A place that it may not look into counts as empty."""
+    try:
+        _ = session.read.format("binaryFile").load(pattern).schema
+    except Exception:  # each file system raises its own
+        return False
+    return True
+
+
+def footer(session: "SparkSession", address: str) -> bytes:
+    """The last megabyte of a file. Spark gives no access to a file of 2 GB or more but through its rows."""
+    file = session.read.format("binaryFile").load(literal(address)).where(f"length < {2**31 - 2**10}")
+    ends = file.selectExpr(f"substring(content, CAST(greatest(length - {2**20}, 1) AS INT))").collect()
+    return bytes(ends[0][0]) if ends else b""
+
+
 def stored_columns(session: "SparkSession", address: str, schema: Schema) -> "StructType":
     """Of a Parquet file. Spark takes timestamps in nanoseconds, as pandas writes them, only for integers."""
     in_nanoseconds = {column.name for column in schema if re.fullmatch(r"TIMESTAMP\w*_NS", column.kind)}
