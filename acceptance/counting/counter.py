@@ -71,12 +71,9 @@ class RequirementCounter:
 
     @property
     def selections(self) -> list[Selection]:
-        return [each for release in self.releases for each in (release.selection, release.exposure) if each]
-
-    @property
-    def all_selections(self) -> list[Selection]:
-        """With the rows behind its derived data sets."""
-        return self.selections + [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
+        """Those that are counted, and then the rows behind any of them that are groups."""
+        counted = [each for r in self.releases for each in (r.selection, r.exposure) if each]
+        return counted + [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
 
     def on(self, scan: Scan) -> Self:
         """The same slices, counted in a scan that was derived from one of these."""
@@ -105,7 +102,7 @@ class RequirementCounter:
         return Failing(grid, selection, test, selection.scan.count([test])[0])
 
     def left_out(self) -> list[LeftOut]:
-        by_data_set = {each.data_set: each for each in reversed(self.all_selections)}
+        by_data_set = {each.data_set: each for each in reversed(self.selections)}
         return [
             rule for each in reversed(by_data_set.values()) for rule in accounting.left_out(self.grid, each)
         ]

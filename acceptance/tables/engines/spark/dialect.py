@@ -127,6 +127,8 @@ def _replaced(value: str, *changes: tuple[str, str]) -> str:
 
 def _try_cast(node: exp.TryCast) -> str | None:
     """Of text. Java would take `1d` and `0x1p3` for numbers, and not `1_000`."""
+    if node.to.is_type("json"):  # Spark's JSON functions take text, and give NULL where it is no JSON
+        return _sql(node.this)
     if not node.to.is_type("double"):
         return None
     return f"TRY_CAST(replace(regexp_extract({_sql(node.this)}, {text(_NUMBER)}, 1), '_', '') AS DOUBLE)"
