@@ -150,11 +150,17 @@ def _division(node: exp.Div) -> str:
     return f"try_divide({_double(node.this)}, {_double(node.expression)})"
 
 
+def _hash(node: exp.Anonymous) -> str | None:
+    """Spark's `hash` has only 32 bits, so that rows would collide."""
+    return f"xxhash64({', '.join(map(_sql, node.expressions))})" if node.name.lower() == "hash" else None
+
+
 def _double(node: exp.Expr) -> str:
     return f"CAST({_sql(node)} AS DOUBLE)"
 
 
 _REWRITES: dict[type[exp.Expr], Callable[[Any], str | None]] = {
+    exp.Anonymous: _hash,
     exp.Cast: _cast,
     exp.TryCast: _try_cast,
     exp.Floor: _floor,
