@@ -70,10 +70,14 @@ class RequirementCounter:
         return self.releases[0].exposure
 
     @property
+    def counted_selections(self) -> list[Selection]:
+        return [each for release in self.releases for each in (release.selection, release.exposure) if each]
+
+    @property
     def selections(self) -> list[Selection]:
         """Those that are counted, and then the rows behind any of them that are groups."""
-        counted = [each for r in self.releases for each in (r.selection, r.exposure) if each]
-        return counted + [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
+        origins = [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
+        return self.counted_selections + origins
 
     def on(self, scan: Scan) -> Self:
         """The same slices, counted in a scan that was derived from one of these."""

@@ -106,13 +106,18 @@ def _unknown(scan: Scan, fault: Fault, rows: int, requirement: str) -> InputErro
     if blank:
         remedy = fault.remedy or _filling(scan, blank[0].column)
         return InputError(
-            f"{first.piece.name}: '{blank[0].column.name}' is empty or NaN {place}.\n  {remedy}"
+            f"{first.piece.name}: {_named(first, blank[0].column)} is empty or NaN {place}.\n  {remedy}"
         )
     return InputError(
         f"{first.piece.name}: an expression has no value {place}. The first has "
         f"{described([r.column for r in readings], first.values[2::3])}.\n  Is there a division by zero, or "
         "a truth value that is neither 1 nor 0? Say what those rows mean with coalesce(...)."
     )
+
+
+def _named(row: Located, column: Column) -> str:
+    table = row.compiler.field(column).joined_from
+    return f"'{column.name}', from {table}," if table else f"'{column.name}'"
 
 
 def yaml_word(text: str) -> str:
@@ -135,7 +140,8 @@ def _unreadable(scan: Scan, row: Located, reading: Reading, cell: str, place: st
         r"[-+ 0-9eE]*([.,][-+ 0-9eE]*)+", cell
     )
     is_date = reading.way == "instant" and re.match(r" *[0-9]{1,2}[/-][0-9]{1,2}[/-][0-9]{4}", cell)
-    start = f"{row.piece.name}: '{name}' cannot be read {place}. The first holds '{shorten(cell)}'"
+    named = _named(row, reading.column)
+    start = f"{row.piece.name}: {named} cannot be read {place}. The first holds '{shorten(cell)}'"
     to = f"to the data set '{scan.name}'."
     if is_numeric and field.decimal is None:
         return Undecided(

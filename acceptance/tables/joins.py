@@ -175,7 +175,7 @@ class JoinedTable:
         table = engine.store(sql.select(listed, rows.each_row(selected)))
         is_odd = (f"COALESCE(CAST(TRY_CAST({key} AS BIGINT) AS VARCHAR), '') <> {key}" for key in keys)
         (odd_counts,) = engine.rows(sql.select((sql.total(sql.when(test, "1")) for test in is_odd), table))
-        fields = {column: each.field for column, each in columns.items()}
+        fields = {column: replace(each.field, joined_from=self.name) for column, each in columns.items()}
         fields[self.partner] = Field(number, "integer")
         lookup = Lookup(
             table, rows, keys, written, [not count for count in odd_counts], number, place, fields

@@ -36,6 +36,7 @@ class Field:
     is_coded: bool = False  # whether it is stored as a dictionary, whose words the engine converts just once
     zone: str | None = None  # of a timestamp: the zone whose clock it was written by
     unit: float | None = None  # the seconds that count as 1, where a duration is needed as a number
+    joined_from: str = ""  # the joined table that it comes from, for messages
 
 
 def commonest(sample: Iterable[object]) -> tuple[str, ...]:
