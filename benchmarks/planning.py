@@ -18,7 +18,8 @@ from acceptance.checking.loading import load
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.campaign import Pilot, plan_campaign
 from acceptance.planning.settle import settle
-from acceptance.stats.tallies import ClusterSums, Counts
+from acceptance.stats.tallies import ClusteredTrials, Counts
+from acceptance.stats.units import Units
 
 RARE = "brakes <= 1e-9 per h"
 SINGLE = {
@@ -48,8 +49,7 @@ def simulated(slices, *, clustered):
         return Counts.of(rng.binomial(trials, 0.003), trials)
     m = rng.geometric(1 / 20, (slices, 60)).astype(float)
     y = rng.binomial(m.astype(int), rng.beta(0.01, 3, m.shape)).astype(float)
-    sums = (y * y).sum(1), (y * m).sum(1), (m * m).sum(1), m.max(1)
-    return ClusterSums(y.sum(1), m.sum(1), np.full(slices, 60.0), *sums)
+    return ClusteredTrials.of(Units.of(y, m, 1))
 
 
 def jobs():

@@ -22,7 +22,7 @@ def main() -> None:
     measured = list(measurements(full=True))
     tables = {
         "methods": method_table(measured),
-        "weak": scenario_table(measured, Role.WEAK),
+        "misstated": scenario_table(measured, Role.MISSTATED),
         "textbook": scenario_table(measured, Role.TEXTBOOK),
     }
     marked = re.compile(r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*")

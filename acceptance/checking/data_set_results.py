@@ -9,6 +9,7 @@ from acceptance.results.records import ConfusionMatrix, DataSetResult, Measured
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.requirements import RequirementFile
+from acceptance.stats.tallies import ClusteredTrials
 from acceptance.tables.scan import Scan
 
 
@@ -48,6 +49,8 @@ def _matrix(matrix: Confusion, data: DataSet, file: RequirementFile) -> Confusio
             largest_cluster=data.largest_cluster or 0,
         )
         (row,) = as_rows(rule.measured(tally, rule.judge(tally)))
+        if isinstance(tally, ClusteredTrials) and tally.largest[0] > (data.largest_cluster or 0):
+            row["guarantee"] = "none"  # the bounds are those for the longest cluster that was tested
         metrics[metric.name] = Measured(**row)
     counts, total = matrix.counts, sum(matrix.counts.values())
     share = (counts["tp"] + counts["fn"]) / total if total else None

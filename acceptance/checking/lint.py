@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from acceptance.checking.loading import load
 from acceptance.checking.sentences import sentence
 from acceptance.checking.waivers import spelling
+from acceptance.doubts import is_reason
 from acceptance.errors import InputError
+from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.least import least_evidence
+from acceptance.planning.weighing import choices_for, leaves_clusters_open
 from acceptance.results.provenance import today
 from acceptance.spec.conditions import EMPTY, OUTSIDE
 from acceptance.spec.loaded import Spec
@@ -56,11 +59,18 @@ def _restated(requirement: ResolvedRequirement) -> Restatement:
     stated = requirement.stated
     conditions = (requirement.side.data.condition(name) for name in stated.per)
     slices = len(declared_slices(requirement)) if all(c and c.declared for c in conditions) else None
-    return Restatement(stated.id, stated.title, sentence(requirement), slices, least_evidence(requirement))
+    least = None if leaves_clusters_open(requirement) else least_evidence(requirement)
+    return Restatement(stated.id, stated.title, sentence(requirement), slices, least)
 
 
 def _warnings(spec: Spec) -> Iterator[str]:
-    """A waiver that cannot apply opens no gate, so it is no error."""
+    """None of these opens a gate, so they are no errors."""
+    for unsettled in filter(leaves_clusters_open, spec.requirements):
+        yield (
+            f"{spec.place(unsettled)} cannot pass until the file says how much one "
+            f"{cluster_noun(unsettled)} can "
+            f"count (the doubt cluster-size). {choices_for(unsettled)}"
+        )
     requirements = {fold(requirement.id): requirement for requirement in spec.requirements}
     for n, waiver in enumerate(spec.file.waivers):
         start = f"{spec.document.place(('waivers', n))}: the waiver for {waiver.requirement}"
@@ -72,6 +82,8 @@ def _warnings(spec: Spec) -> Iterator[str]:
         elif set(map(fold, waiver.slice)) != set(map(fold, per)):
             wanted = f"a value for each of: {', '.join(per)}" if per else "no 'slice'"
             yield f"{start} matches no slice. Give it {wanted}."
+        elif not (is_reason(waiver.reason) and is_reason(waiver.approved_by)):
+            yield f"{start} does not apply until it has a real reason and names who approved it."
         elif waiver.expires < today():
             yield f"{start} expired on {waiver.expires}. Remove or renew it."
         else:

@@ -172,7 +172,7 @@ def allowed(requirements: Iterable[ResolvedRequirement], per: Quantity | None) -
 def _limits(requirement: ResolvedRequirement, per: Quantity | None) -> Iterator[tuple[str, float]]:
     """None where the requirement counts something other than rows, as they are."""
     own, criterion = requirement.stated, requirement.criterion
-    if own.collapse or own.window or own.mix or own.baseline or own.prevalence or own.weigh != "rows":
+    if own.collapse or own.window or own.mix or own.baseline or own.prevalence or requirement.cap:
         return
     name = criterion.built_in.name if criterion.built_in else ""
     if name in _MIRRORED:

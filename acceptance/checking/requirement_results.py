@@ -75,7 +75,7 @@ def requirement_result(
         failing_rows=[],
         dispersion=dispersion,
         doubts=doubt_results(requirement, doubts),
-        assumptions=[*caveats.assumptions(requirement, slices), *of_boxes],
+        assumptions=[*caveats.assumptions(requirement, tally), *of_boxes],
         warnings=[
             *counter.warnings(),
             *rule.warnings(counter, tally),
@@ -102,6 +102,7 @@ def _judged_slices(
         "verdict": [
             Verdict.INCONCLUSIVE if h else v for h, v in zip(held.tolist(), judgement.verdicts, strict=True)
         ],
+        "guarantee": ["none" if "cluster-size" in ids else judgement.guarantee for ids in doubts],
         "doubts": [ids or None for ids in doubts],
         "reason": _reasons(tally, judgement, held),
         "undeclared": [each or None for each in counter.grid.undeclared().tolist()],

@@ -2,7 +2,7 @@
 
 from acceptance.kinds.dispatch import rule_of
 from acceptance.spec.resolution import ResolvedRequirement
-from acceptance.words import joined, percent, plain_number
+from acceptance.words import counted, joined, percent, plain_number
 
 _RELATIONS = {"<=": "at most", "<": "below", ">=": "at least", ">": "above"}
 
@@ -53,8 +53,17 @@ def _counting(requirement: ResolvedRequirement) -> list[str]:
         found.append(
             f"Each {cluster} is one trial, failed if {how.format('windows' if window else 'trials')}."
         )
-    if stated.weigh == "clusters":
-        found.append(f"Each {cluster} counts the same.")
+    trial = "window" if window else "trial"
+    if cap := requirement.cap:
+        found.append(
+            f"Each {cluster} counts {'the same' if cap == 1 else f'for at most {counted(cap, trial)}'}."
+        )
+    elif (
+        (largest := requirement.largest_cluster)
+        and requirement.correlated_sides
+        and not requirement.criterion.per
+    ):
+        found.append(f"Every {trial} counts the same, and no {cluster} has more than {largest:,}.")
     for name, shares in (stated.mix or {}).items():
         found.append(
             f"It is re-weighted by {name} to {joined([f'{percent(s)} {v}' for v, s in shares.items()])}."

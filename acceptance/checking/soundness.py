@@ -13,6 +13,7 @@ from acceptance.spec.document import Where
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column, Constant, columns
 from acceptance.spec.resolution import ResolvedRequirement, Side
+from acceptance.spec.units import conversion
 from acceptance.words import fold, listing, suggestion
 
 
@@ -41,20 +42,16 @@ def _of_data_set(requirement: ResolvedRequirement, side: Side) -> Iterator[tuple
             f"data set '{side.name}' needs 'correlated_by': the column whose rows fail together, such as a "
             "track or drive id. If every row is independent, write  correlated_by: none",
         )
-    if (
-        bounded
-        and requirement.criterion.is_rate
-        and data.cluster_columns
-        and not side.burst
-        and not requirement.baseline
-    ):
+    if bounded and requirement.criterion.is_rate and data.cluster_columns and not side.burst:
         yield (
             at,
             f"data set '{side.name}' needs 'burst' for a rate over correlated rows: the most events that one "
-            "cause produces. No data can show how large an unseen burst is.",
+            "bad cluster can hold, whatever their causes. No data can show how bad an unseen one is.",
         )
     key, most = (
-        ("burst", side.burst) if requirement.criterion.is_rate else ("largest_cluster", data.largest_cluster)
+        ("burst", side.burst)
+        if requirement.criterion.is_rate
+        else ("largest_cluster", stated.largest_cluster or data.largest_cluster)
     )
     if bounded and data.correlated_by and not data.cluster_columns and (most or 1) > 1:
         yield (
@@ -94,7 +91,7 @@ def _choosing_by(
 
 def _of_clusters(requirement: ResolvedRequirement) -> Problems:
     stated = requirement.stated
-    asked = {"collapse": stated.collapse, "window": stated.window, "weigh": stated.weigh != "rows"}
+    asked = {"collapse": stated.collapse, "window": stated.window, "weigh": stated.weigh and stated.weigh.cap}
     if stated.collapse and asked["weigh"]:
         yield (
             "collapse",
@@ -107,6 +104,18 @@ def _of_clusters(requirement: ResolvedRequirement) -> Problems:
         )
         for key in (key for key, is_asked in asked.items() if is_asked and is_independent):
             yield key, f"'{key}' needs clusters. Name their column in 'correlated_by' of '{side.name}'."
+        amount, per = stated.largest_exposure, requirement.criterion.per
+        if amount and amount.unit and per and per.unit and not conversion(amount.unit, per.unit):
+            yield (
+                "largest_exposure",
+                f"'largest_exposure' must be in the criterion's unit, as in '500 {per.unit}'.",
+            )
+        if side.data.weigh and side.data.weigh.cap and is_independent:
+            yield (
+                "criterion",
+                f"'weigh' on '{side.name}' needs clusters. Name their column in 'correlated_by', or "
+                f"remove it.",
+            )
         if stated.window and not side.data.order:
             yield (
                 "window",

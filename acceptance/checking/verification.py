@@ -23,6 +23,7 @@ ABSENT, PRESENT = "(absent)", "(present)"
 _NAMED_BY = {"requirements": "id", "slices": "slice", "data": "name", "files": "path"}
 # What explains a result or advises on it, and what another release may therefore put differently.
 _COMMENTARY = {"claim", "assumptions", "warnings", "rule", "settle", "failing_rows", "points"}
+_REPLACED = {"worst-cluster", "burst", "fay-feuer", "mover-paired", "prevalence-worst-cluster"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Verification:
     obstacle: str | None = None  # why the changed inputs give no result
     versions: list[Difference] = field(default_factory=list)  # these may differ
     restated: list[Difference] = field(default_factory=list)  # and these, if another release stored it
+
+    @property
+    def changed_bounds(self) -> dict[str, str]:
+        """The stored methods that a later release has replaced, each with its successor."""
+        changes = (d for d in self.differences if d.where.endswith(".method") and d.stored in _REPLACED)
+        return {d.stored: d.now for d in changes if any(v.where == "acceptance" for v in self.versions)}
 
     @property
     def agrees(self) -> bool:

@@ -8,7 +8,7 @@ from acceptance.counting import measures, tallies
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import Selection
 from acceptance.spec.metrics import PROPORTIONS, BuiltIn, Outcome
-from acceptance.stats.tallies import Counts, Totals
+from acceptance.stats.tallies import ClusteredTrials, Counts, Totals
 from acceptance.tables import sql
 from acceptance.tables.scan_plan import Atoms
 
@@ -49,17 +49,29 @@ def confusion(selection: Selection) -> Confusion:
 
 def _tallies(selection: Selection, wanted: list[Measure]) -> list[Totals]:
     """Rows with no cluster id are taken for one cluster, which can only widen the bounds."""
-    values = list(dict.fromkeys(value for measure in wanted for value in (measure.events, measure.trials)))
-    sums = [f"{sql.total(value)} AS v{n}" for n, value in enumerate(values)]
-    source = selection.scan.cells if selection.cluster.names else selection.scan.summary
-    clusters = sql.select(sums, source, where=selection.in_data, by=selection.cluster.names)
-    listed = [
-        tallies.cluster_sums(f"v{values.index(m.events)}", f"v{values.index(m.trials)}") for m in wanted
-    ]
-    (row,) = selection.scan.engine.rows(
-        sql.select((f"COALESCE({v}, 0)" for each in listed for v in each), f"({clusters})")
+    scan, kept = selection.scan, selection.in_data
+    if not selection.cluster.names:
+        totals = scan.totals(
+            [sql.when(kept, value) for each in wanted for value in (each.events, each.trials)]
+        )
+        return [Counts.of(events, trials) for events, trials in zip(totals[::2], totals[1::2], strict=True)]
+    values = list(dict.fromkeys(value for measure in wanted for value in (measure.failures, measure.trials)))
+    names = {value: f"v{n}" for n, value in enumerate(values)}
+    sums = [f"{sql.total(value)} AS {name}" for value, name in names.items()]
+    clusters = scan.engine.store(sql.select(sums, scan.cells, where=kept, by=selection.cluster.names))
+    by_metric = (
+        sql.select(
+            [f"{s} AS s", f"{names[each.failures]} AS y", f"{names[each.trials]} AS m"],
+            clusters,
+            where=f"{names[each.trials]} > 0",
+        )
+        for s, each in enumerate(wanted)
     )
-    found = np.array(row, dtype=np.float64).reshape(len(wanted), -1, 1)
+    units, largest = tallies.distinct_units(
+        scan.engine, f"({' UNION ALL '.join(by_metric)})", np.arange(len(wanted))
+    )
+    scan.engine.drop(clusters)
     return [
-        tallies.of_clusters(list(each)) if selection.cluster.names else Counts(*each[:2]) for each in found
+        ClusteredTrials.of(units.take(np.array([s])), events_fail=each.events_fail, largest=largest[[s]])
+        for s, each in enumerate(wanted)
     ]

@@ -8,10 +8,12 @@ import numpy as np
 
 from acceptance.counting.grid import Grid
 from acceptance.counting.selection import Selection
+from acceptance.counting.tallies import in_order
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tallies import ClusterSums, Counts, Tally
+from acceptance.stats.tallies import ClusteredTrials, Counts, Totals
+from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term, formula
 from acceptance.tables.scan_plan import Atoms
@@ -27,23 +29,31 @@ def badness(atoms: Atoms, criterion: Criterion) -> str:
 class OrderedValues:
     """A rank counts from 1, the worst. Each array has one element a slice."""
 
-    def __init__(self, grid: Grid, selection: Selection, tally: Counts | ClusterSums) -> None:
+    def __init__(self, grid: Grid, selection: Selection, tally: Counts | ClusteredTrials) -> None:
         value = badness(selection.scan, grid.requirement.criterion)
         self._grid, self._selection, self._tally = grid, selection, tally
         self._sign = 1 if grid.requirement.criterion.is_upper else -1
         self._ranked = grid.engine.store(_ranked(grid, selection, value))
         self.count, self.beyond = grid.sums(["COUNT(*)", sql.total(sql.when("beyond", "1"))], self._ranked)
-        self._running, self._reach = "", np.zeros(self.count.shape)
+        self._worst, self._lengths, self._reach = "", "", np.zeros(self.count.shape)
 
-    def tally(self, rank: Floats) -> Tally:
+    def tally(self, rank: Floats) -> Totals:
         """The tally that a limit just short of this rank's value would have."""
         if isinstance(self._tally, Counts):
             return replace(self._tally, events=rank)
-        if not self._running or (rank > self._reach).any():
+        if not self._worst or (rank > self._reach).any():
             self._extend(np.maximum(self._reach, 3 * rank + 100))
-        events, yy, ym = self._at(self._running, rank, ["y", "yy", "ym"])
-        events = np.where(rank == self.count, self._tally.size, events)
-        return replace(self._tally, events=events, yy=yy, ym=ym)
+        with self._joined(self._worst, "<=", rank) as beyond:
+            # A cluster's j-th value beyond the limit takes it from the clusters with j − 1 to those with j.
+            moves = (f"SELECT s, j AS y, m, 1 AS n FROM {beyond}", f"SELECT s, j - 1, m, -1 FROM {beyond}")
+            every = " UNION ALL ".join([*moves, f"SELECT s, 0, m, n FROM {self._lengths}"])
+            rows = self._grid.engine.rows(
+                sql.select(["SUM(n)"], f"({every})", by=["s", "y", "m"]) + " HAVING SUM(n) > 0"
+            )
+        position, (y, m, count) = in_order(rows, self._grid.numbers, 3)
+        return ClusteredTrials.of(
+            Units(rank.size, position, y, m, count, count * 0), cap=self._grid.requirement.cap
+        )
 
     def value(self, rank: Floats) -> Floats:
         """NaN where there is no such rank."""
@@ -62,30 +72,24 @@ class OrderedValues:
         engine.drop(wanted)
 
     def _extend(self, reach: Floats) -> None:
-        """Running sums are costly, and a quantile in the tail needs them for the worst few values only.
-
-        When a cluster of m trials gets its j-th event, Σy² grows by 2j − 1 and Σym by m.
-        """
-        grid, selection, own = self._grid, self._selection, ["s", *self._selection.cluster.names]
-        sizes = sql.select(
-            ["CAST(SUM(n) AS DOUBLE) AS m"],
-            grid.sliced(selection, selection.scan.cells, selection.measure.involved),
-            by=own,
+        """Number the worst values within their clusters. A quantile in the tail needs only a few of them."""
+        grid, selection, cluster = self._grid, self._selection, ["s", *self._selection.cluster.names]
+        rows = grid.sliced(selection, selection.scan.cells, selection.measure.involved)
+        sizes = f"({sql.select(['CAST(SUM(n) AS BIGINT) AS m'], rows, by=cluster)})"
+        self._lengths = self._lengths or grid.engine.store(
+            sql.select(["COUNT(*) AS n"], sizes, by=["s", "m"])
         )
-        weight = "(1 / m)" if grid.requirement.stated.weigh == "clusters" else "1"
-        steps = {"y": weight, "yy": f"(2 * j - 1) * {weight} * {weight}", "ym": f"m * {weight} * {weight}"}
-        so_far = sql.over(["s"], "place", sql.SO_FAR)
-        running = [f"CAST(SUM({step}) {so_far} AS DOUBLE) AS {name}" for name, step in steps.items()]
         with self._joined(self._ranked, "<=", reach) as worst:
-            both = f"{worst} AS worst JOIN ({sizes}) AS sizes USING ({', '.join(own)})"
-            numbered = sql.select(["s", "place", "m", f"row_number() {sql.over(own, 'place')} AS j"], both)
-            stored = grid.engine.store(sql.select(["s", "place", *running], f"({numbered})"))
-        if self._running:
-            grid.engine.drop(self._running)
-        self._running, self._reach = stored, reach
+            both = f"{worst} AS worst JOIN {sizes} AS sizes USING ({', '.join(cluster)})"
+            stored = grid.engine.store(
+                sql.select(["s", "place", "m", f"row_number() {sql.over(cluster, 'place')} AS j"], both)
+            )
+        if self._worst:
+            grid.engine.drop(self._worst)
+        self._worst, self._reach = stored, reach
 
     def close(self) -> None:
-        for table in filter(None, (self._ranked, self._running)):
+        for table in filter(None, (self._ranked, self._worst, self._lengths)):
             self._grid.engine.drop(table)
 
 

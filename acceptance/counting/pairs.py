@@ -1,40 +1,73 @@
 """Pairs each trial of a release with the baseline's trial of the same key."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
 from acceptance.counting import tallies
 from acceptance.counting.failing_rows import Failing
 from acceptance.counting.grid import Grid
 from acceptance.counting.measures import of_failures
 from acceptance.counting.selection import Selection
 from acceptance.errors import InputError
-from acceptance.stats.bounds import Floats
-from acceptance.stats.tallies import Pairs, Releases
+from acceptance.stats.tallies import Counts, Pairs, Releases
+from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.tables.faults import described, raw_cells, where_in
 
 
-def paired(grid: Grid, new: Selection, old: Selection) -> Releases:
+def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     """The pairs go into the slices and clusters of the release's rows."""
-    joined = _joined(grid, new, old)
-    events_fail = new.measure.events_fail
-    measures = [
-        of_failures(failed, "TRUE", events_fail=events_fail) for failed in ("new_failed", "old_failed")
-    ]
-    ours, theirs = (tallies.proportion(grid, new, measure, joined) for measure in measures)
-    tally = Releases(ours, theirs)
-    if not new.cluster.names:
-        tally = Pairs(
-            ours, theirs, *_pair_sums(grid, grid.sliced(new, joined), "new_failed", "old_failed", "n")
-        )
-    elif grid.requirement.stated.collapse:
-        one, other = (tallies.by_cluster(grid, new, measure, joined) for measure in measures)
-        both = f"{one} AS one JOIN {other} AS other USING ({', '.join(['s', *new.cluster.names])})"
-        tally = Pairs(
-            ours,
-            theirs,
-            *_pair_sums(grid, both, f"one.y = {int(events_fail)}", f"other.y = {int(events_fail)}", "1"),
-        )
+    joined, events_fail = _joined(grid, new, old), new.measure.events_fail
+    rows, measures = (
+        grid.sliced(new, joined),
+        [of_failures(f, "TRUE", events_fail=True) for f in ("new_failed", "old_failed")],
+    )
+    tests = (
+        "new_failed AND NOT old_failed",
+        "old_failed AND NOT new_failed",
+        "new_failed AND old_failed",
+        "TRUE",
+    )
+    new_only, baseline_only, both, trials = grid.sums(
+        [sql.total(sql.when(test, "n")) for test in tests], rows
+    )
+    pairs = Pairs.of(new_only, baseline_only, both, trials, events_fail=events_fail)
+    if new.cluster.names:
+        ours, theirs = (tallies.by_cluster(grid, new, measure, joined) for measure in measures)
+        on = f"USING ({', '.join(['s', *new.cluster.names])})"
+        pairs = _of_clusters(grid, f"{ours} AS ours JOIN {theirs} AS theirs {on}", "s", events_fail)
+        if not grid.requirement.stated.collapse:
+            pairs = replace(pairs, newly_failed=new_only, newly_fixed=baseline_only)
     grid.engine.drop(joined)
-    return tally
+    return pairs
+
+
+def paired_by_cluster(grid: Grid, new: Selection, old: Selection, apart: Releases) -> Releases:
+    """Pairs clusters that weigh the same by their ids, if both releases have the same ones in every slice."""
+    if len(new.cluster.names) != len(old.cluster.names) or np.any(apart.first.size != apart.second.size):
+        return apart
+    ours, theirs = (tallies.by_cluster(grid, each, each.measure, each.source) for each in (new, old))
+    same = sql.all_of("ours.s = theirs.s", _same_ids(new, new.cluster.names, old, old.cluster.names))
+    pairs = _of_clusters(
+        grid, f"{ours} AS ours JOIN {theirs} AS theirs ON {same}", "ours.s", new.measure.events_fail
+    )
+    return pairs if np.array_equal(pairs.first.size, apart.first.size) else apart
+
+
+def _of_clusters(grid: Grid, joined: str, number: str, events_fail: bool) -> Pairs:
+    """`joined` has a row for each cluster, with the columns of `by_cluster` for `ours` and for `theirs`."""
+    kinds = sql.select(["COUNT(*)"], joined, by=[number, "ours.y", "ours.m", "theirs.y", "theirs.m"])
+    position, (y, m, old_y, old_m, count) = tallies.in_order(grid.engine.rows(kinds), grid.numbers, 5)
+    ours = Units(len(grid.numbers), position, y, m, count, count * 0)
+    pairs = Pairs.of_clusters(
+        ours, replace(ours, y=old_y, m=old_m), events_fail=events_fail, cap=grid.requirement.cap
+    )
+    if not grid.requirement.stated.collapse:
+        return pairs
+    first, second = (Counts(each.events, each.size, each.clusters) for each in (pairs.first, pairs.second))
+    return replace(pairs, first=first, second=second)
 
 
 def newly_failing(grid: Grid, new: Selection, old: Selection) -> Failing:
@@ -46,17 +79,16 @@ def newly_failing(grid: Grid, new: Selection, old: Selection) -> Failing:
     return Failing(grid, new, test, rows, joins=True)
 
 
-def _pair_sums(grid: Grid, source: str, new: str, old: str, count: str) -> list[Floats]:
-    tests = (f"{new} AND NOT ({old})", f"{old} AND NOT ({new})", f"{new} AND {old}")
-    return grid.sums([sql.total(sql.when(test, count)) for test in tests], source)
-
-
 def _trials(selection: Selection) -> str:
     return sql.all_of(selection.in_data, selection.measure.involved)
 
 
 def _same_key(one: Selection, other: Selection) -> str:
-    pairs = zip(one.key.names, other.key.names, strict=True)
+    return _same_ids(one, one.key.names, other, other.key.names)
+
+
+def _same_ids(one: Selection, ours: Sequence[str], other: Selection, theirs: Sequence[str]) -> str:
+    pairs = zip(ours, theirs, strict=True)
     return " AND ".join(
         f"{a} = {b}"
         if one.scan.is_native(a) == other.scan.is_native(b)

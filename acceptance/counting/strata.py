@@ -13,6 +13,7 @@ from acceptance.counting.slices import Numbers
 from acceptance.errors import InputError
 from acceptance.stats.bounds import Floats, quotient
 from acceptance.stats.tallies import Strata, Totals
+from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.words import listing
 
@@ -39,8 +40,8 @@ def stratified(grid: Grid, selection: Selection, exposure: Selection | None, pla
     tally = Strata.of(plain, strata.shares, count, size)
     if not selection.cluster.names:
         return tally
-    variance, largest = _of_clusters(grid, strata, selection, exposure, tally.weights, quotient(count, size))
-    return replace(tally, variance=variance, largest=largest)
+    failures = selection.measure.events if exposure else selection.measure.failures
+    return replace(tally, units=_weighted_clusters(grid, strata, selection, failures, tally.weights))
 
 
 def stratum_names(grid: Grid) -> list[dict[str, str]]:
@@ -82,45 +83,26 @@ def _by_stratum(grid: Grid, strata: _Strata, selection: Selection, value: str) -
     return sums
 
 
-def _of_clusters(
-    grid: Grid,
-    strata: _Strata,
-    selection: Selection,
-    exposure: Selection | None,
-    weights: Floats,
-    rates: Floats,
-) -> tuple[Floats, Floats]:
-    """The variance and the largest unseen cluster. A cluster may lie in several strata."""
-    top, side = weights.max(axis=1), grid.requirement.side
-    columns = {
-        "ws": ("BIGINT", np.repeat(grid.numbers, len(strata.numbers)).tolist()),
-        "wh": ("BIGINT", np.tile(strata.numbers, len(grid.numbers)).tolist()),
-        "w": (
-            "DOUBLE",
-            quotient(weights, top[:, None]).ravel().tolist(),
-        ),  # at most 1, so sums keep their digits
-        "p": ("DOUBLE", rates.ravel().tolist()),
-    }
-    if exposure:
-        parts = tallies.residuals(grid, selection, exposure, ["s", "h"])
-        own = ["w * r", sql.when("y > 0", "w")]
-        squares, beyond = f"z * least(z, {sql.number(side.burst or 1)} * extent)", "MAX(residual)"
-    else:
-        sums = [
-            f"{sql.total(selection.measure.failures)} AS y",
-            f"{sql.total(selection.measure.trials)} AS m",
-        ]
-        rows = grid.sliced(selection, selection.scan.cells, selection.measure.involved)
-        parts = f"({sql.select(sums, rows, by=['s', 'h', *selection.cluster.names])})"
-        own, squares, beyond = ["w * (y - p * m)", "w * m"], "z * z", "MAX(extent)"
-    joined = f"{parts} JOIN {grid.engine.constant(columns)} ON s = ws AND h = wh"
-    z, residual = (sql.total(sql.fixed(value)) for value in ("w * y", own[0]))
-    extent = f"MAX({own[1]})" if exposure else sql.total(sql.fixed(own[1]))
-    listed = [f"{z} AS z", f"{residual} AS residual", f"{extent} AS extent"]
-    clusters = sql.select(listed, joined, where="w > 0", by=["s", *selection.cluster.names])
-    totals = ["COUNT(*)", sql.steady_total(squares), sql.steady_total("residual * residual"), beyond]
-    count, floor, spread, largest = grid.sums(totals, f"({clusters})")
-    variance = np.maximum(floor, quotient(spread * count, np.maximum(count - 1, 0)))
-    return variance * top**2, np.maximum(
-        largest, (side.burst if exposure else side.data.largest_cluster) or 1
-    ) * top
+def _weighted_clusters(
+    grid: Grid, strata: _Strata, selection: Selection, failures: str, weights: Floats
+) -> Units:
+    """The weighted failures of each cluster that has any. A cluster may lie in several strata."""
+    top = weights.max(axis=1)
+    relative = quotient(weights, top[:, None])  # at most 1, so that sums in fixed point keep their digits
+    listed = grid.engine.constant(
+        {
+            "ws": ("BIGINT", np.repeat(grid.numbers, len(strata.numbers)).tolist()),
+            "wh": ("BIGINT", np.tile(strata.numbers, len(grid.numbers)).tolist()),
+            "w": ("DOUBLE", relative.ravel().tolist()),
+        }
+    )
+    rows = grid.sliced(selection, selection.scan.cells, f"({failures}) > 0")
+    sums = [f"{sql.total(sql.fixed(f'w * ({failures})'))} AS y", "CAST(0 AS DOUBLE) AS m"]
+    clusters = sql.select(
+        sums,
+        f"{rows} AS failing JOIN {listed} ON s = ws AND h = wh",
+        where="w > 0",
+        by=["s", *selection.cluster.names],
+    )
+    units, _ = tallies.distinct_units(grid.engine, f"({clusters})", grid.numbers)
+    return replace(units, y=units.y * top[units.slice])

@@ -1,50 +1,72 @@
-"""The tallies of proportions and rates. Clusters are reduced to their sums inside the engine."""
+"""The tallies of proportions and rates. Clusters are reduced to their distinct kinds inside the engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import Selection
-from acceptance.counting.slices import Slices
+from acceptance.counting.slices import Numbers, Slices
 from acceptance.counting.windows import windows
 from acceptance.errors import InputError
 from acceptance.spec.resolution import Side
 from acceptance.spec.units import conversion
-from acceptance.stats.bounds import Floats
-from acceptance.stats.tallies import BurstSums, ClusterSums, Counts, Totals
+from acceptance.stats.bisection import Index
+from acceptance.stats.bounds import Floats, quotient
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Totals
+from acceptance.stats.units import Units
 from acceptance.tables import sql
+from acceptance.tables.engines.protocol import Engine, Row
 from acceptance.words import listing
+
+_GRADES = 4096
 
 
 def by_cluster(slices: Slices, selection: Selection, measure: Measure, source: str) -> str:
-    """One row for each slice `s` and cluster, with its events `y` and its trials `m`."""
-    stated, by = slices.requirement.stated, ["s", *selection.cluster.names]
-    if stated.window:
-        found = windows(slices, selection, measure, source, stated.window)
+    """One row for each slice `s` and cluster, with its failures `y` and its trials `m`."""
+    window, by = slices.requirement.stated.window, ["s", *selection.cluster.names]
+    if window:
+        clusters = windows(slices, selection, measure, source, window)
     else:
-        sums = [f"{sql.total(measure.events)} AS y", f"{sql.total(measure.trials)} AS m"]
-        found = f"({sql.select(sums, slices.sliced(selection, source, measure.involved), by=by)})"
-    if slices.weighing in ("any", "all"):
-        failures = "y" if measure.events_fail else "m - y"
-        failed = f"{failures} > 0" if slices.weighing == "any" else f"{failures} = m"
-        own = sql.when(failed if measure.events_fail else f"NOT ({failed})", "1")
-    elif slices.weighing == "clusters":
-        own = "y / m"
-    else:
-        return found
-    listed = [*by, f"CAST({own} AS DOUBLE) AS y", "CAST(1 AS DOUBLE) AS m"]
-    return f"({sql.select(listed, found)})"
+        sums = [f"{sql.total(measure.failures)} AS y", f"{sql.total(measure.trials)} AS m"]
+        clusters = f"({sql.select(sums, slices.sliced(selection, source, measure.involved), by=by)})"
+    if slices.weighing not in ("any", "all"):
+        return clusters
+    failed = sql.when("y > 0" if slices.weighing == "any" else "y = m", "1")
+    return f"({sql.select([*by, f'CAST({failed} AS DOUBLE) AS y', 'CAST(1 AS DOUBLE) AS m'], clusters)})"
 
 
-def cluster_sums(y: str, m: str, total: Callable[[str], str] = sql.total) -> list[str]:
-    """The aggregates over clusters that `of_clusters` takes."""
-    sums = [y, m, sql.when(f"{m} > 0", "1"), f"{y} * {y}", f"{y} * {m}", f"{m} * {m}"]
-    return [*map(total, sums), f"MAX({m})"]
+def distinct_units(engine: Engine, clusters: str, numbers: Numbers) -> tuple[Units, Floats]:
+    """The kinds of cluster in rows of `s`, `y` and `m`, and each slice's greatest `m`.
+
+    Values within one part in 4,096 of each other share a kind, so whole numbers up to that stay apart, and a
+    million different exposures make a small table.
+    """
+    kinds = sql.select(["COUNT(*) AS n"], clusters, by=["s", "y", "m"])
+    grades = [f"CASE WHEN {v} > 0 THEN floor(ln({v}) * {_GRADES}) END AS {v}_grade" for v in "ym"]
+    ends = [f"{end}({v})" for v in "ym" for end in ("MIN", "MAX")]
+    sums = [sql.total("n"), *ends, *(sql.total(sql.fixed(f"n * {v}")) for v in "ym")]
+    graded = f"({sql.select(['*', *grades], f'({kinds})')})"
+    rows = engine.rows(f"SELECT s, {', '.join(sums)} FROM {graded} GROUP BY s, y_grade, m_grade")
+    position, (count, y_low, y_high, m_low, m_high, y_sum, m_sum) = in_order(rows, numbers, 7)
+    y, m = np.clip(y_sum / count, y_low, y_high), np.clip(m_sum / count, m_low, m_high)
+    slack = np.maximum(
+        quotient(np.maximum(y_high - y, y - y_low), y), quotient(np.maximum(m_high - m, m - m_low), m)
+    )
+    units = Units(len(numbers), position, y, m, count, slack)
+    return units, units.most(m_high)
 
 
-def of_clusters(sums: Sequence[Floats]) -> Totals:
-    return ClusterSums(*sums)
+def in_order(rows: Sequence[Row], numbers: Numbers, width: int) -> tuple[Index, Floats]:
+    """Of rows that start with a slice's number: their slices' positions, and their `width` other columns.
+
+    They are sorted, so that no result depends on the order in which the engine gives them.
+    """
+    slices = np.array([row[0] for row in rows], dtype=np.int64)
+    values = np.array([row[1:] for row in rows], dtype=np.float64).reshape(-1, width).T
+    order = np.lexsort([*values, slices])
+    order = order[np.isin(slices[order], numbers)]
+    return np.searchsorted(numbers, slices[order]), values[:, order]
 
 
 def proportion(slices: Slices, selection: Selection, measure: Measure, source: str) -> Totals:
@@ -53,10 +75,11 @@ def proportion(slices: Slices, selection: Selection, measure: Measure, source: s
         return Counts(*slices.sums(sums, slices.sliced(selection, source)))
     clusters = by_cluster(slices, selection, measure, source)
     if slices.weighing in ("any", "all"):
-        events, trials = slices.sums([sql.total("y"), sql.total("m")], clusters)
-        return Counts(events, trials, trials)
-    total = sql.steady_total if slices.weighing == "clusters" else sql.total
-    return of_clusters(slices.sums(cluster_sums("y", "m", total), clusters))
+        failures, trials = slices.sums([sql.total("y"), sql.total("m")], clusters)
+        return Counts(failures if measure.events_fail else trials - failures, trials, trials)
+    units, largest = distinct_units(slices.engine, f"(SELECT * FROM {clusters} WHERE m > 0)", slices.numbers)
+    cap = slices.weighing if isinstance(slices.weighing, int) else None
+    return ClusteredTrials.of(units, events_fail=measure.events_fail, cap=cap, largest=largest)
 
 
 def exposure_factor(slices: Slices, side: Side) -> float:
@@ -77,21 +100,18 @@ def rate(slices: Slices, side: Side, events: Selection, exposure: Selection) -> 
     size = np.array([float(f"{each:.15g}") for each in (size * exposure_factor(slices, side)).tolist()])
     if not events.cluster.names:
         return Counts(count, size)
-    burst = sql.number(side.burst or 1)
-    sums = ["COUNT(*)", sql.total(f"y * least(y, {burst})"), sql.steady_total("r * r"), "MAX(r)"]
-    return BurstSums(count, size, *slices.sums(sums, residuals(slices, events, exposure, ["s"])))
-
-
-def residuals(slices: Slices, events: Selection, exposure: Selection, by: list[str]) -> str:
-    """One row for each cluster within `by`, with its events `y`, of which `r` are beyond its share."""
     own = exposure.measure if exposure.scan is events.scan else None
-    involved = sql.any_of(events.measure.involved, own.involved if own else "FALSE")
-    sums = [f"{sql.total(events.measure.events)} AS y", f"SUM({own.trials if own else '0'}) AS e"]
-    rows = slices.sliced(events, events.scan.cells, involved)
-    clusters = sql.select(sums, rows, by=[*by, *events.cluster.names])
-    whole = f"NULLIF(CAST(SUM(e) {sql.over(by)} AS DOUBLE), 0)"
-    share = f"COALESCE(CAST(e AS DOUBLE) / {whole} * SUM(y) {sql.over(by)}, 0)"
-    return f"({sql.select(['*', f'y - {share} AS r'], f'({clusters})')})"
+    factor = sql.number(exposure_factor(slices, side))
+    sums = [
+        f"{sql.total(events.measure.events)} AS y",
+        f"{sql.total(own.trials if own else '0')} * {factor} AS m",
+    ]
+    rows = slices.sliced(
+        events, events.scan.cells, sql.any_of(events.measure.involved, own.involved if own else "FALSE")
+    )
+    clusters = f"({sql.select(sums, rows, by=['s', *events.cluster.names])})"
+    units, largest = distinct_units(slices.engine, clusters, slices.numbers)
+    return ClusteredEvents(count, size, units.total(1.0), units, largest, has_exposures=own is not None)
 
 
 def without_exposure(

@@ -12,14 +12,13 @@ from acceptance.tables import sql
 
 
 def windows(slices: Slices, selection: Selection, measure: Measure, source: str, window: Window) -> str:
-    """One row for each slice `s` and cluster, with its number of windows `m`, of which `y` are events."""
+    """One row for each slice `s` and cluster, with its number of windows `m`, of which `y` fail."""
     marked = _marked(selection, measure, source, window)
     if not slices.takes_whole_clusters:
         rows, failed, count = _touching(slices, selection, marked, window)
     else:
         rows, failed, count = slices.sliced(selection, marked), "failed", sql.when("place >= first_end", "1")
-    events = failed if measure.events_fail else f"({count}) - ({failed})"
-    sums = [f"{sql.total(events)} AS y", f"{sql.total(count)} AS m"]
+    sums = [f"{sql.total(failed)} AS y", f"{sql.total(count)} AS m"]
     return f"({sql.select(sums, rows, by=['s', *selection.cluster.names])})"
 
 

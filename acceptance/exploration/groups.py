@@ -61,8 +61,8 @@ def _measured(requirement: ResolvedRequirement) -> object:
         requirement.side.name,
         metric,
         replace(criterion, text="", metric=""),
-        own.weigh,
-        own.collapse,
+        requirement.weighing,
+        requirement.largest_cluster,
         own.window,
     )
 

@@ -97,7 +97,7 @@ class Searcher:
     def _limit(self) -> float | None:
         """On the scale of the rows. A limit on windows or on clusters has none."""
         rule, requirement = self.rule, self._alike.requirement
-        if rule.counted_as(requirement) != "trials":
+        if requirement.stated.window or requirement.weighing != "rows":
             return None
         rate = rule.failure_rate(rule.limit)
         return rate if rule.over_exposure or rule.events_are_failures else 1 - rate

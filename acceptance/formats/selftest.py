@@ -74,7 +74,7 @@ def selftest_html(record: SelfTest) -> str:
         counts=_counts(record),
         problems=_problems(record),
         methods=method_table(record.measurements),
-        weak=scenario_table(record.measurements, Role.WEAK),
+        misstated=scenario_table(record.measurements, Role.MISSTATED),
         textbook=scenario_table(record.measurements, Role.TEXTBOOK),
         note=_simulation_note(record),
         values=_values,

@@ -20,6 +20,7 @@ def verification_json(found: Verification) -> str:
             "requirement_file": found.requirement_file,
             "differences": _records(found.differences),
             "expired_since": [waiver.model_dump(mode="json") for waiver in found.lapsed],
+            "changed_bounds": found.changed_bounds,
             "obstacle": found.obstacle,
             "versions": _records(found.versions),
             "restated": _records(found.restated),
@@ -42,6 +43,13 @@ def verification_text(found: Verification) -> str:
     if found.restated:
         places = numbers.counted(len(found.restated), "place")
         lines.append(f"This release words it differently, or says more, in {places}; --json lists them.")
+    if found.changed_bounds:
+        changes = "; ".join(f"{old} is now {new}" for old, new in found.changed_bounds.items())
+        lines.append(
+            f"This release computes some bounds in another way than the one that stored the result "
+            f"({changes}). "
+            "That is why their figures differ, and their verdicts may. Check again, and store the new result."
+        )
     lines += [f"It now warns: {d.now}" for d in found.restated if _is_warning(d)][:_SHOWN]
     obstacle = [f"The inputs no longer give a result: {harmless(found.obstacle)}"] if found.obstacle else []
     return "\n".join([*map(one_line, lines), *obstacle, _conclusion(found)]) + "\n"

@@ -36,6 +36,12 @@ KINDS: dict[tuple[Kind, Feature | None], type[Rule]] = {
     ("auc", None): Auc,
 }
 
+_COLLAPSE = (
+    "With 'collapse: any' or 'collapse: all', each cluster is one trial. That asks about whole clusters, "
+    "and no longer about rows."
+)
+_REMEDIES = {"weigh": "Write  weigh: rows  on the requirement."}
+
 
 def _kind(criterion: Criterion, features: Iterable[Feature]) -> type[Rule]:
     variants = (KINDS[criterion.kind, each] for each in features if (criterion.kind, each) in KINDS)
@@ -62,7 +68,7 @@ def rule_for(criterion: Criterion, confidence: float, *, mixed: bool = False, **
 
 def rule_of(requirement: ResolvedRequirement, slices: int = 1) -> Rule:
     """The rule that judges a requirement. With `simultaneous`, its slices share the risk."""
-    stated, side = requirement.stated, requirement.side
+    stated = requirement.stated
     return rule_for(
         requirement.criterion,
         requirement.confidence,
@@ -72,8 +78,9 @@ def rule_of(requirement: ResolvedRequirement, slices: int = 1) -> Rule:
         expect=requirement.expect,
         at_least=requirement.at_least,
         at_least_exposure=requirement.at_least_exposure,
-        burst=side.burst or 1,
-        largest_cluster=(side.data.largest_cluster or 0) if stated.weigh == "rows" else 0,
+        burst=max(side.burst or 1 for side in requirement.sides),
+        largest_cluster=requirement.largest_cluster or 0,
+        largest_exposure=requirement.largest_exposure or 0,
         prevalence=stated.prevalence,
         shared_by=max(slices, 1) if requirement.simultaneous else 1,
     )
@@ -92,16 +99,12 @@ def kind_problems(requirement: ResolvedRequirement) -> Problems:
             key, what = (
                 ("criterion", kind.name) if stated.method == "auto" else ("method", f"'{stated.method}'")
             )
-            remedy = (
-                "Add 'collapse: any' or 'collapse: all'"
-                if "collapse" in kind.features
-                else "Count one row a cause"
-            )
+            remedy = "Remove 'method'." if stated.method != "auto" else _COLLAPSE
             yield (
                 key,
                 (
                     f"{what} has no sound bound for correlated rows, and '{side.name}' is correlated_by "
-                    f"{listing(clusters)}. {remedy}, so that the trials are independent."
+                    f"{listing(clusters)}. {remedy}"
                 ),
             )
     yield from rule_of(requirement).problems(requirement)
@@ -116,7 +119,7 @@ def _features(requirement: ResolvedRequirement) -> dict[Feature, str]:
         "prevalence": stated.prevalence is not None,
         "collapse": stated.collapse,
         "window": stated.window,
-        "weigh": stated.weigh != "rows",
+        "weigh": requirement.cap,
     }
     used: dict[Feature, str] = {feature: feature for feature, is_asked in asked.items() if is_asked}
     if stated.method == "sequential" or stated.method == "rule_of_three":
@@ -125,4 +128,5 @@ def _features(requirement: ResolvedRequirement) -> dict[Feature, str]:
 
 
 def _unsupported(kind: type[Rule], feature: Feature) -> str:
-    return f"{kind.name} cannot go with '{feature}': {kind.why_no_others}. Remove '{feature}'."
+    remedy = _REMEDIES.get(feature, f"Remove '{feature}'.")
+    return f"{kind.name} cannot go with '{feature}': {kind.why_no_others}. {remedy}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from acceptance.doubts import Doubt
+from acceptance.kinds.cluster_limits import size_doubts
 from acceptance.kinds.columns import Columns
 from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.rule import Estimate, Judgement, Rule
@@ -53,5 +55,8 @@ class F1(Rule):
     def value_at(self, rate: float) -> float:
         return f1_of(1 - rate)
 
+    def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+        return size_doubts(counter.requirement, tally.parts)
+
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
-        return super().details(counter, tally, judgement) | self._share.cluster_details(tally, judgement)
+        return super().details(counter, tally, judgement) | self._share.cluster_details(tally)

@@ -12,8 +12,7 @@ from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.rate import Rate
 from acceptance.kinds.rule import Estimate, Feature, Judgement, Rule
 from acceptance.stats.bounds import Bounds, Floats
-from acceptance.stats.tallies import Counts, Strata, Tally, Totals
-from acceptance.stats.weighted import gamma_bounds
+from acceptance.stats.tallies import ClusteredEvents, Counts, Strata, Tally, Totals
 from acceptance.words import listing
 
 if TYPE_CHECKING:
@@ -31,11 +30,23 @@ class Mix(Rule):
     def bound(self, tally: Tally) -> Estimate:
         if not isinstance(tally, Strata):
             raise self.wrong_tally()
-        total = tally.weighted_failures
-        return self._on_its_scale(total, gamma_bounds(total, tally.variance, tally.largest, risk=self.risk))
+        gaffke, top, whole = (
+            self.gaffke(self.failure_rate(self.limit)),
+            tally.weights.max(axis=1),
+            np.ones(tally.size.shape),
+        )
+        upper = gaffke.poisson_upper(tally.units, top * self.unseen_size(tally.unweighted), whole)
+        lower = gaffke.poisson_lower(tally.units, whole, top * self.largest_exposure)
+        return Estimate(
+            *self._on_its_scale(tally.weighted_failures, Bounds(lower, upper)), "poisson-form", "simulated"
+        )
 
     @abstractmethod
-    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate: ...
+    def unseen_size(self, tally: Totals) -> Floats:
+        """The most failures or events that one unseen trial, event or cluster would bring."""
+
+    @abstractmethod
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> tuple[Floats, Bounds]: ...
 
     def count(self, counter: RequirementCounter) -> Tally:
         from acceptance.counting.strata import stratified
@@ -94,16 +105,21 @@ class Mix(Rule):
 
 
 class MixedProportion(Mix, Proportion):
-    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate:
+    unseen_size = Proportion.unseen_size
+
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> tuple[Floats, Bounds]:
         share, bounds = (
             np.minimum(failures, 1),
             Bounds(np.minimum(bounds.lower, 1), np.minimum(bounds.upper, 1)),
         )
         if self.events_are_failures:
-            return Estimate(share, bounds, "fay-feuer")
-        return Estimate(1 - share, bounds.mirrored(), "fay-feuer")
+            return share, bounds
+        return 1 - share, bounds.mirrored()
 
 
 class MixedRate(Mix, Rate):
-    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> Estimate:
-        return Estimate(failures * self.per, bounds.scaled(self.per), "fay-feuer")
+    def unseen_size(self, tally: Totals) -> Floats:
+        return np.full(tally.size.shape, self.burst if isinstance(tally, ClusteredEvents) else 1.0)
+
+    def _on_its_scale(self, failures: Floats, bounds: Bounds) -> tuple[Floats, Bounds]:
+        return failures * self.per, bounds.scaled(self.per)

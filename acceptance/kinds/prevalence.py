@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from acceptance.doubts import Doubt
+from acceptance.kinds.cluster_limits import size_doubts
 from acceptance.kinds.columns import Columns, as_counts, as_rows
 from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.rule import Estimate, Judgement, Problems, Rule
@@ -48,7 +50,7 @@ class AtPrevalence(Rule):
     def bound(self, tally: Tally) -> Estimate:
         if not isinstance(tally, Classes) or self.prevalence is None:
             raise self.wrong_tally()
-        half = self.as_kind(Proportion, shared_by=2 * self.shared_by)
+        half = self.as_kind(Proportion, shared_by=2 * self.shared_by, verdicts_only=False)
         recall, false_positives = half.bound(tally.first), half.bound(tally.second)
         return Estimate(
             precision_at(self.prevalence, recall.value, false_positives.value),
@@ -76,6 +78,9 @@ class AtPrevalence(Rule):
         grid, selection = counter.grid, counter.selection
         parts = (built_in(selection.scan, BUILT_IN[name]) for name in ("recall", "fpr"))
         return Classes(*(proportion(grid, selection, measure, selection.source) for measure in parts))
+
+    def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+        return size_doubts(counter.requirement, tally.parts)
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
         assert isinstance(tally, Classes)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from acceptance.doubts import Doubt
+from acceptance.kinds.cluster_limits import size_doubts
 from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.kinds.rule import Estimate, Feature, Judgement, Rule, StoredKind
 from acceptance.spec.criteria import Method
+from acceptance.stats.betting import betting_share
 from acceptance.stats.bounds import Bounds, Floats, quotient
-from acceptance.stats.clusters import effective_trials, worst_cluster
 from acceptance.stats.exact import clopper_pearson, rule_of_three
 from acceptance.stats.sequential import sequential_proportion
-from acceptance.stats.tallies import ClusterSums, Counts, Tally
+from acceptance.stats.tallies import ClusteredTrials, Counts, Tally, Totals
 from acceptance.words import percent
 
 if TYPE_CHECKING:
@@ -28,13 +29,11 @@ class Proportion(Rule):
         {"collapse", "window", "weigh", "mix", "baseline", "prevalence", "sequential", "rule_of_three"}
     )
     why_no_others = ""
-    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto"})
+    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto", "sequential"})
 
     def bound(self, tally: Tally) -> Estimate:
-        if isinstance(tally, ClusterSums) and self.method in ("auto", "observed"):
-            return Estimate(
-                tally.events / tally.size, worst_cluster(self._stated(tally), risk=self.risk), "worst-cluster"
-            )
+        if isinstance(tally, ClusteredTrials) and self.method != "rule_of_three":
+            return self._of_clusters(tally)
         if not isinstance(tally, Counts):
             raise self.wrong_tally()
         value = tally.events / tally.size
@@ -48,16 +47,37 @@ class Proportion(Rule):
         bounds = Bounds(np.where(clean, lower, exact.lower), np.where(clean, upper, exact.upper))
         return Estimate(value, bounds, "clopper-pearson", by_rule_of_three=clean)
 
-    def _stated(self, sums: ClusterSums) -> ClusterSums:
-        return replace(sums, largest=np.maximum(sums.largest, self.largest_cluster))
+    def unseen_size(self, tally: Totals) -> Floats:
+        """The trials of the unseen cluster. Where the file understates them, no slice passes anyway."""
+        if isinstance(tally, ClusteredTrials):
+            return np.maximum(tally.largest, self.largest_cluster)
+        return np.ones(tally.size.shape)
 
-    def _at_every_look(self, tally: Counts) -> Bounds:
+    def _of_clusters(self, tally: ClusteredTrials) -> Estimate:
+        value, largest = tally.events / tally.size, self.unseen_size(tally)
+        if self.method == "observed":
+            return Estimate(value, Bounds(value, value), "observed")
+        if self.method == "sequential":
+            method, bounds = (
+                "sequential",
+                betting_share(tally.units, largest, **self._bet(), verdicts_only=self.verdicts_only),
+            )
+        else:
+            method, bounds = "gaffke", self.gaffke(self.failure_rate(self.limit)).share(tally.units, largest)
+        return Estimate(value, bounds if tally.events_fail else bounds.mirrored(), method)
+
+    def _bet(self) -> dict[str, float]:
+        """What a sequential test needs, as shares of failures."""
         if self.expect is None:
             raise self.wrong_tally()
-        expect, limit = self.failure_rate(self.expect), self.failure_rate(self.limit)
-        bounds = sequential_proportion(
-            self.failures(tally), tally.size, expect=expect, limit=limit, risk=self.risk
-        )
+        return {
+            "expect": self.failure_rate(self.expect),
+            "limit": self.failure_rate(self.limit),
+            "risk": self.risk,
+        }
+
+    def _at_every_look(self, tally: Counts) -> Bounds:
+        bounds = sequential_proportion(self.failures(tally), tally.size, **self._bet())
         return bounds if self.events_are_failures else bounds.mirrored()
 
     def _rule_of_three(self, tally: Counts) -> Floats:
@@ -67,22 +87,30 @@ class Proportion(Rule):
         return np.maximum(quotient(tally.size - rule_of_three(1, risk=self.risk, per=1), tally.size), 0)
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
-        found = super().details(counter, tally, judgement) | self.cluster_details(tally, judgement)
+        found = super().details(counter, tally, judgement) | self.cluster_details(tally)
         if isinstance(tally, Counts) and self.method in ("auto", "rule_of_three"):
             is_clean = judgement.tested & (self.failures(tally) == 0)
             found["rule_of_three"] = as_numbers(np.where(is_clean, self._rule_of_three(tally), np.nan))
         return found
 
-    def cluster_details(self, tally: Tally, judgement: Judgement) -> Columns:
-        if not isinstance(tally, ClusterSums) or self.method == "observed":
+    def cluster_details(self, tally: Tally) -> Columns:
+        if not isinstance(tally, ClusteredTrials) or self.method == "observed":
             return {}
-        at, sums = judgement.tested, self._stated(tally)
-        effective = np.full(at.shape, np.nan)
-        effective[at] = effective_trials(
-            self.events_are_failures, sums.events[at], sums.size[at], sums.take(at)
+        units, largest = tally.units, self.unseen_size(tally)
+        # The independent trials whose share has the variance of the clusters' share, the unseen one included.
+        total = tally.size + largest
+        share = quotient(units.total(units.y) + largest, total)
+        squares = units.total((units.y - share[units.slice] * units.m) ** 2) + (largest * (1 - share)) ** 2
+        effective = np.clip(
+            quotient(share * (1 - share) * total**2, squares) - 1, 1, np.maximum(tally.size, 1)
         )
-        sizes = [size or None for size in as_counts(np.where(at, sums.largest, 0))]
-        return {"effective_trials": as_numbers(effective), "largest_cluster": sizes}
+        return {
+            "effective_trials": as_numbers(np.where(tally.tested, effective, np.nan)),
+            "largest_cluster": [size or None for size in as_counts(largest * tally.tested)],
+        }
+
+    def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+        return size_doubts(counter.requirement, tally.parts)
 
     def amount(self, value: float) -> str:
         return percent(value)

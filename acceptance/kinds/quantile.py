@@ -15,7 +15,7 @@ from acceptance.kinds.rule import Judgement, Problems
 from acceptance.spec.criteria import Quantile
 from acceptance.stats.bisection import for_all, least_whole
 from acceptance.stats.bounds import Bounds, Floats, Mask
-from acceptance.stats.tallies import ClusterSums, Counts, Tally
+from acceptance.stats.tallies import ClusteredTrials, Counts, Tally
 from acceptance.verdict import Operator
 from acceptance.words import percent, plain_number
 
@@ -65,10 +65,10 @@ class QuantileRule(Proportion):
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
         from acceptance.counting.order_statistics import OrderedValues
 
-        assert isinstance(tally, Counts | ClusterSums)
+        assert isinstance(tally, Counts | ClusteredTrials)
         with closing(OrderedValues(counter.grid, counter.selection, tally)) as values:
             estimate, bounds = self._order_statistics(values)
-        return self.cluster_details(tally, judgement) | {
+        return self.cluster_details(tally) | {
             "share_beyond": as_rows(self.measured(tally, judgement)),
             "estimate": as_numbers(estimate),
             "lower": as_numbers(bounds.lower),
@@ -82,11 +82,11 @@ class QuantileRule(Proportion):
         """
         rule = replace(self, at_least=0)
         observed = replace(rule, method="observed")
-        estimate = values.value(_first_rank(values, lambda tally: ~observed.judge(tally).passed))
+        estimate = values.value(_first_rank(values, lambda tally: ~observed.verdicts(tally).passed))
         if rule.method == "observed":
             return estimate, Bounds(estimate * np.nan, estimate * np.nan)
-        worse = values.value(_first_rank(values, lambda tally: ~rule.judge(tally).passed))
-        better = values.value(_first_rank(values, lambda tally: rule.judge(tally).failed))
+        worse = values.value(_first_rank(values, lambda tally: ~rule.verdicts(tally).passed))
+        better = values.value(_first_rank(values, lambda tally: rule.verdicts(tally).failed))
         return estimate, Bounds(better, worse) if self.criterion.is_upper else Bounds(worse, better)
 
     @property

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import numpy as np
 
+from acceptance.doubts import Doubt
+from acceptance.kinds.cluster_limits import burst_doubts, exposure_doubts
 from acceptance.kinds.columns import Columns, as_numbers
 from acceptance.kinds.rule import Estimate, Feature, Judgement, Problems, Rule
 from acceptance.spec.criteria import Method
+from acceptance.stats.betting import betting_rate
 from acceptance.stats.bounds import Bounds, Floats
-from acceptance.stats.clusters import burst_bound
 from acceptance.stats.exact import garwood, rule_of_three
 from acceptance.stats.sequential import sequential_rate
-from acceptance.stats.tallies import BurstSums, Counts, Tally, Totals
+from acceptance.stats.tallies import ClusteredEvents, Counts, Tally, Totals
 from acceptance.words import plain_number
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class Rate(Rule):
     stored_as = "rate"
     features: ClassVar[frozenset[Feature]] = frozenset({"mix", "baseline", "sequential", "rule_of_three"})
     why_no_others = "a rate has no trials to regroup"
-    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto"})
+    on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto", "sequential"})
     over_exposure = True
 
     def failures(self, tally: Totals) -> Floats:
@@ -38,9 +40,21 @@ class Rate(Rule):
 
     def bound(self, tally: Tally) -> Estimate:
         value = tally.totals.events * self.per / tally.totals.size
-        if isinstance(tally, BurstSums) and self.method in ("auto", "observed"):
+        if isinstance(tally, ClusteredEvents) and self.method in ("auto", "observed"):
+            return Estimate(value, self._of_clusters(tally).scaled(self.per), "gaffke")
+        if (
+            isinstance(tally, ClusteredEvents)
+            and self.method == "sequential"
+            and self.expect is not None
+            and self.events_are_failures
+        ):
+            bet = {"expect": self.expect / self.per, "limit": self.limit / self.per, "risk": self.risk}
             return Estimate(
-                value, burst_bound(tally, burst=self.burst, risk=self.risk).scaled(self.per), "burst"
+                value,
+                betting_rate(
+                    tally.units, tally.size, self.burst, **bet, verdicts_only=self.verdicts_only
+                ).scaled(self.per),
+                "sequential",
             )
         if not isinstance(tally, Counts) or (self.method == "sequential" and self.expect is None):
             raise self.wrong_tally()
@@ -56,10 +70,38 @@ class Rate(Rule):
         upper = np.where(clean, rule_of_three(tally.size, risk=self.risk, per=self.per), exact.upper)
         return Estimate(value, Bounds(exact.lower, upper), "garwood", by_rule_of_three=clean)
 
+    def _of_clusters(self, tally: ClusteredEvents) -> Bounds:
+        """Clusters may be drawn with their exposures, or driven to a plan. The bounds hold either way."""
+        gaffke, units, burst = (
+            self.gaffke(self.limit / self.per),
+            tally.units,
+            np.full(tally.size.shape, float(self.burst)),
+        )
+        upper = gaffke.poisson_upper(units, burst, tally.size)
+        if not tally.has_exposures:
+            return Bounds(gaffke.poisson_lower(units, tally.size, self.largest_exposure), upper)
+        lower = gaffke.poisson_lower(units, tally.size)
+        if self.largest_exposure:
+            lower = np.minimum(
+                lower, gaffke.lower(units, (0.0, np.maximum(tally.largest, self.largest_exposure)))
+            )
+        return Bounds(np.maximum(lower, 0), np.maximum(upper, gaffke.upper(units, (burst, 0.0))))
+
+    def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
+        if self.events_are_failures:
+            return burst_doubts(counter.requirement, tally.parts[0], self.burst, self.limit / self.per)
+        return exposure_doubts(counter.requirement, tally.parts[0])
+
     def problems(self, requirement: ResolvedRequirement) -> Problems:
         yield from super().problems(requirement)
         if self.method == "rule_of_three" and not self.events_are_failures:
             yield "method", "the rule of three bounds a rate from above only. Remove 'method'."
+        if self.method == "sequential" and requirement.correlated_sides and not self.events_are_failures:
+            yield (
+                "method",
+                "a rate over correlated rows has a sequential test for a limit from above only. Remove "
+                "'method'.",
+            )
 
     def failure_rate(self, value: _Values) -> _Values:
         return value / self.per

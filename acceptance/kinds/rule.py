@@ -15,6 +15,7 @@ from acceptance.errors import InternalError
 from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.spec.criteria import Criterion, Method
 from acceptance.stats.bounds import Bounds, Floats, Mask
+from acceptance.stats.gaffke import Gaffke
 from acceptance.stats.tallies import Counts, Tally, Totals
 from acceptance.verdict import Operator, Verdict, decide
 from acceptance.words import plain_number
@@ -31,6 +32,7 @@ Feature = Literal[
     "collapse", "window", "weigh", "mix", "baseline", "prevalence", "sequential", "rule_of_three"
 ]
 StoredKind = Literal["proportion", "rate", "quantile", "auc"]
+Guarantee = Literal["proven", "simulated", "none"]
 Problems = Iterator[tuple[str, str]]  # a key of the requirement, and what is wrong with it
 _Values = TypeVar("_Values", float, Floats)
 _Rule = TypeVar("_Rule", bound="Rule")
@@ -41,6 +43,7 @@ class Estimate:
     value: Floats
     bounds: Bounds
     method: str
+    guarantee: Guarantee = "proven"
     by_rule_of_three: Mask | None = None
 
 
@@ -53,6 +56,7 @@ class Judgement:
     methods: list[str]
     verdicts: list[Verdict]
     tested: Mask
+    guarantee: Guarantee
     too_little: Mask  # would have passed, but for `at_least`
 
     @property
@@ -80,9 +84,11 @@ class Rule(ABC):
     at_least: float = 0.0
     at_least_exposure: bool = False  # whether `at_least` counts exposure even where there are clusters
     burst: float = 1.0
-    largest_cluster: float = 0.0
+    largest_cluster: float = 0.0  # the most trials that a cluster counts for; 0 if the file leaves that open
+    largest_exposure: float = 0.0  # likewise, for a rate
     prevalence: float | None = None
     shared_by: int = 1  # the number of bounds that share the risk (Bonferroni)
+    verdicts_only: bool = False  # whether a slow bound may stop once it knows its side of the limit
 
     name: ClassVar[str]  # in messages
     stored_as: ClassVar[StoredKind]  # a result's `limit.kind`
@@ -144,8 +150,8 @@ class Rule(ABC):
         tested = tally.tested
         found = self.bound(tally.take(tested))
         if self.method == "observed":
-            found = Estimate(found.value, Bounds(found.value, found.value), "observed")
-        elif np.isnan(found.bounds.lower + found.bounds.upper).any():
+            found = Estimate(found.value, Bounds(found.value, found.value), "observed", "none")
+        elif np.isnan([found.bounds.lower, found.bounds.upper]).any():
             raise InternalError(f"a bound for '{self.criterion.text}' is not a number.")
         value, lower, upper = (np.full(tested.shape, np.nan) for _ in range(3))
         value[tested], lower[tested], upper[tested] = found.value, found.bounds.lower, found.bounds.upper
@@ -156,12 +162,22 @@ class Rule(ABC):
         verdicts = [
             decide(a, b, operator, limit) for a, b in zip(lower.tolist(), upper.tolist(), strict=True)
         ]
-        judged = Judgement(value, Bounds(lower, upper), methods.tolist(), verdicts, tested, tested & False)
+        judged = Judgement(
+            value, Bounds(lower, upper), methods.tolist(), verdicts, tested, found.guarantee, tested & False
+        )
         if not self.at_least:
             return judged
         short = judged.passed & (self.evidence(tally) < self.at_least)
         verdicts = [Verdict.INCONCLUSIVE if s else v for s, v in zip(short, verdicts, strict=True)]
         return replace(judged, verdicts=verdicts, too_little=short)
+
+    def verdicts(self, tally: Tally) -> Judgement:
+        """As `judge`, but quicker, since its bounds are good for nothing but the verdicts."""
+        return replace(self, verdicts_only=True).judge(tally)
+
+    def gaffke(self, limit: float) -> Gaffke:
+        """The bounds for clusters. `limit` is the rule's own, on the scale of the units."""
+        return Gaffke(self.risk, limit if self.verdicts_only else None)
 
     def as_kind(self, kind: type[_Rule], **changes: Any) -> _Rule:
         """The same settings, for a kind that this one is built on."""
@@ -223,6 +239,7 @@ class Rule(ABC):
             "lower": as_numbers(judgement.bounds.lower) if is_bounded else nothing,
             "upper": as_numbers(judgement.bounds.upper) if is_bounded else nothing,
             "method": judgement.methods,
+            "guarantee": [judgement.guarantee] * len(totals.size),
         }
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
@@ -250,7 +267,7 @@ class Rule(ABC):
 
     def counted_as(self, requirement: ResolvedRequirement) -> str:
         """What one of a slice's trials is."""
-        if requirement.weighing != "rows":
+        if requirement.weighing in ("any", "all", 1):
             return "clusters"
         return "windows" if requirement.stated.window else "trials"
 

@@ -10,10 +10,21 @@ import numpy as np
 from scipy import special
 
 from acceptance.kinds.rule import Rule
-from acceptance.planning.shapes import Shape, other_outcome, slice_shapes
+from acceptance.planning.model import Model
+from acceptance.planning.shapes import Shape, shape_of_changes, slice_shapes
 from acceptance.stats.bisection import LARGEST_SIZE, Holds, Index, least_between
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
-from acceptance.stats.tallies import Classes, ClusterSums, Counts, Pairs, Releases, Tally, Totals, TwoTallies
+from acceptance.stats.tallies import (
+    Classes,
+    ClusteredEvents,
+    ClusteredTrials,
+    Counts,
+    Pairs,
+    Releases,
+    Tally,
+    Totals,
+    TwoTallies,
+)
 
 _FARTHEST, _STEP = 8.0, 2**-10  # in standard deviations
 
@@ -31,7 +42,7 @@ class Contrast:
     theirs: Floats
     both: Floats | None = None  # for pairs, the share in which both releases fail
     positives: Floats | None = None  # at a prevalence, their share of the size
-    shapes: tuple[Shape, Shape] | None = None  # at a prevalence, where rows are correlated
+    shapes: tuple[Shape, Shape] | None = None  # of each count, where rows are correlated
 
     @classmethod
     def seen(cls, rule: Rule, both: TwoTallies, *, least: float = 0.0) -> "Contrast":
@@ -45,17 +56,19 @@ class Contrast:
         found = cls(rule, ours, theirs)
         if isinstance(both, Pairs):
             most = np.minimum(ours, theirs) - quotient(least, tally.size)
-            return replace(found, both=np.clip(quotient(both.both, tally.size), 0, np.maximum(most, 0)))
+            shared = quotient(both.ours.total(np.minimum(both.ours.y, both.theirs.y)), tally.size)
+            found = replace(found, both=np.clip(shared, 0, np.maximum(most, 0)))
+        if rule.prevalence is None and any(map(_is_clustered, both.parts)):
+            if isinstance(both, Pairs):
+                return replace(found, shapes=(shape_of_changes(rule, both),) * 2)
+            return replace(found, shapes=(slice_shapes(rule, tally), slice_shapes(rule, other)))
         if rule.prevalence is None:
             return found
         positives, negatives = _units(tally), _units(other)
         share = np.where((positives > 0) & (negatives > 0), quotient(positives, positives + negatives), 0.5)
-        if not isinstance(tally, ClusterSums):
+        if not isinstance(tally, ClusteredTrials):
             return replace(found, positives=share)
-        few_events = replace(rule, criterion=replace(rule.criterion, operator="<="))
-        return replace(
-            found, positives=share, shapes=(slice_shapes(rule, tally), slice_shapes(few_events, other))
-        )
+        return replace(found, positives=share, shapes=(slice_shapes(rule, tally), slice_shapes(rule, other)))
 
     def take(self, at: Index) -> "Contrast":
         both, positives = (None if part is None else part[at] for part in (self.both, self.positives))
@@ -92,7 +105,7 @@ class Contrast:
     def passes(self, size: Floats, worse: Floats | float = 0.0) -> Mask:
         """Whether the outcome passes that is `worse` standard deviations worse than expected."""
         size = np.minimum(size, 1e100 if self.rule.over_exposure else LARGEST_SIZE)
-        return self.rule.judge(self._tally(size, worse)).passed
+        return self.rule.verdicts(self._tally(size, worse)).passed
 
     def size_for(self, power: float = 0.5) -> Floats:
         """The least size that passes with about this chance, or infinity."""
@@ -129,43 +142,52 @@ class Contrast:
 
     def value(self) -> Floats:
         """The metric at these rates."""
-        return self.rule.judge(self._tally(np.full(self.ours.shape, 1e6), 0.0)).estimate
+        return self.rule.verdicts(self._tally(np.full(self.ours.shape, 1e6), 0.0)).estimate
 
     def _tally(self, size: Floats, worse: Floats | float) -> Tally:
         return self._of_two_releases(size, worse) if self.positives is None else self._of_classes(size, worse)
 
     def _of_two_releases(self, size: Floats, worse: Floats | float) -> Tally:
+        """The counts are of clumps, of which independent rows have one to a failure."""
         rule, is_rate = self.rule, self.rule.over_exposure
         factor = rule.limit if rule.criterion.baseline == "ratio" else 1.0
         sign = -1 if is_rate and not rule.events_are_failures else 1
+        shapes = self.shapes or (None, None)
+        draws = [Model(rule, shape).draws(size) for shape in shapes]
         if self.both is None:
             rates, weights = [self.ours, self.theirs], [sign, -sign * factor]
             spreads = [
                 rate * (1 if is_rate else 1 - rate) * w for rate, w in zip(rates, weights, strict=True)
             ]
         else:
-            rates = [self.ours - self.both, self.theirs - self.both, self.both]
+            rates, draws = [self.ours - self.both, self.theirs - self.both, self.both], [draws[0]] * 3
             weights = [1, -factor, 1 - factor]
             mean = sum(rate * w for rate, w in zip(rates, weights, strict=True))
             spreads = [rate * (w - mean) for rate, w in zip(rates, weights, strict=True)]
-        variance = np.sum([s * w for s, w in zip(spreads, weights, strict=True)], axis=0)
-        step = worse * np.sqrt(quotient(size, np.maximum(variance, 0)))
-        counts = [np.maximum(rate * size + step * s, 0) for rate, s in zip(rates, spreads, strict=True)]
+        variance = np.sum(
+            [quotient(s * w, n) for s, w, n in zip(spreads, weights, draws, strict=True)], axis=0
+        )
+        step = quotient(worse, np.sqrt(np.maximum(variance, 0)))
+        counts = [
+            np.maximum(rate * n + step * s, 0) for rate, n, s in zip(rates, draws, spreads, strict=True)
+        ]
         if self.both is None:
-            return Releases(self._side(counts[0], size), self._side(counts[1], size))
-        fit = np.minimum(quotient(size * (1 - 1e-12), np.sum(counts, axis=0), 1.0), 1)
+            return Releases(
+                *(Model(rule, shape).tally(k, size) for shape, k in zip(shapes, counts, strict=True))
+            )
+        fit = np.minimum(quotient(draws[0] * (1 - 1e-12), np.sum(counts, axis=0), 1.0), 1)
         ours, theirs, both = (count * fit for count in counts)
-        return Pairs(self._side(ours + both, size), self._side(theirs + both, size), ours, theirs, both)
-
-    def _side(self, count: Floats, size: Floats) -> Counts:
-        if self.rule.over_exposure:
-            return Counts(count, size)
-        count = np.minimum(count, size)
-        return Counts(count if self.rule.events_are_failures else size - count, size)
+        pairs = Pairs.of(ours, theirs, both, draws[0], events_fail=rule.events_are_failures)
+        if (shape := shapes[0]) is None:
+            return pairs
+        clump = floats(shape.clump, size)[0][pairs.ours.slice]
+        new, old = (replace(each, y=each.y * clump, m=clump) for each in (pairs.ours, pairs.theirs))
+        first, second = (Model(rule, shape).tally(only + both, size) for only in (ours, theirs))
+        return replace(pairs, first=first, second=second, ours=new, theirs=old)
 
     def _of_classes(self, size: Floats, worse: Floats | float) -> Tally:
         assert self.positives is not None
-        plain = Shape(*floats(1, 1, 1, 1, np.inf))
+        plain = Shape(*floats(1, 1, 1))
         first, second = self.shapes or (plain, plain)
         units = size * self.positives, size * (1 - self.positives)
         trials = units[0] * first.mean, units[1] * second.mean
@@ -177,8 +199,8 @@ class Contrast:
         alarms = np.clip(self.theirs * (1 + step * of_alarms), 0, 1) * trials[1]
         if self.shapes is None:
             return Classes(Counts(trials[0] - misses, trials[0]), Counts(alarms, trials[1]))
-        missed, raised = _sums(misses, trials[0], first), _sums(alarms, trials[1], second)
-        return Classes(other_outcome(missed), raised)
+        missed = first.trials(misses / first.clump, units[0], events_fail=False)
+        return Classes(missed, second.trials(alarms / second.clump, units[1], events_fail=True))
 
 
 def size_in_hand(rule: Rule, tally: TwoTallies) -> Floats:
@@ -187,19 +209,8 @@ def size_in_hand(rule: Rule, tally: TwoTallies) -> Floats:
 
 
 def _units(tally: Totals) -> Floats:
-    return tally.clusters if isinstance(tally, ClusterSums) else tally.size
+    return tally.clusters if isinstance(tally, ClusteredTrials) else tally.size
 
 
-def _sums(count: Floats, trials: Floats, shape: Shape) -> ClusterSums:
-    largest = shape.largest_of(trials / shape.mean)
-    return ClusterSums(
-        *floats(
-            count,
-            trials,
-            trials / shape.mean,
-            count * shape.clump,
-            count * shape.clump,
-            trials * shape.clump,
-            largest,
-        )
-    )
+def _is_clustered(tally: Totals) -> bool:
+    return isinstance(tally, ClusteredTrials | ClusteredEvents)

@@ -49,7 +49,7 @@ def unit_of(requirement: ResolvedRequirement) -> str:
 
 def has_clumps(requirement: ResolvedRequirement) -> bool:
     """Whether the bound allows for correlated rows. Collapsed clusters are independent trials."""
-    return bool(requirement.side.data.cluster_columns) and not requirement.stated.collapse
+    return bool(requirement.correlated_sides)
 
 
 def model_without_data(requirement: ResolvedRequirement, rule: Rule) -> Model:
@@ -58,10 +58,12 @@ def model_without_data(requirement: ResolvedRequirement, rule: Rule) -> Model:
 
 def clean_contrast(requirement: ResolvedRequirement, rule: Rule) -> Contrast:
     """No failure anywhere. At a prevalence, with the share of positives that makes the test smallest."""
-    if rule.prevalence is None:
-        return Contrast(rule, np.zeros(1), np.zeros(1), np.zeros(1) if requirement.paired else None)
-    shares = np.geomspace(1e-5, 0.95, 60)
     shapes = (Shape.worst(rule), Shape.worst(rule)) if has_clumps(requirement) else None
+    if rule.prevalence is None:
+        return Contrast(
+            rule, np.zeros(1), np.zeros(1), np.zeros(1) if requirement.paired else None, shapes=shapes
+        )
+    shares = np.geomspace(1e-5, 0.95, 60)
     tried = Contrast(rule, shares * 0, shares * 0, positives=shares, shapes=shapes)
     return tried.take(np.argmin(tried.size_for(), keepdims=True))
 

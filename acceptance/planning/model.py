@@ -16,13 +16,12 @@ from scipy import special
 from acceptance.kinds.mix import Mix
 from acceptance.kinds.rule import Rule
 from acceptance.planning.secant import crossing
-from acceptance.planning.shapes import Shape, other_outcome
+from acceptance.planning.shapes import Shape
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
-from acceptance.stats.tallies import BurstSums, ClusterSums, Strata, Tally
+from acceptance.stats.tallies import Strata, Totals
 
 _SKEW = 0.2  # how much longer the tail of uneven clumps is, fitted to simulated tracks
-_UNKNOWN_CLUSTERS = 1e15  # where nothing says how an exposure divides into clusters
 
 
 @dataclass(frozen=True)
@@ -80,30 +79,28 @@ class Model:
         """The independent trials, or the exposure to clumps, that a size amounts to."""
         return size * (self.shape.mean if self.shape and not self.is_rate else 1.0) / self.clump
 
-    def tally(self, count: ArrayLike, size: ArrayLike) -> Tally:
-        counts, sizes, clump = floats(count, size, self.clump)
+    def tally(self, count: ArrayLike, size: ArrayLike) -> Totals:
+        counts, sizes, _ = floats(count, size, self.clump)
         shape, rule = self.shape, self.rule
-        total = sizes * shape.mean if shape and not self.is_rate else sizes
-        failures = counts * clump if self.is_rate else np.minimum(counts * clump, total)
-        events = failures if rule.events_are_failures or self.is_rate else total - failures
-        plain = rule.planned_tally(events, total)
         if shape is None:
-            return plain
-        clusters = quotient(sizes, shape.mean, _UNKNOWN_CLUSTERS) if self.is_rate else sizes
-        largest = shape.largest_of(sizes)
-        if isinstance(plain, Strata):
-            return replace(
-                plain, clusters=clusters, variance=plain.variance * clump, largest=plain.largest * largest
+            failures = counts if self.is_rate else np.minimum(counts, sizes)
+            return rule.planned_tally(
+                failures if rule.events_are_failures or self.is_rate else sizes - failures, sizes
             )
-        if self.is_rate:
-            return BurstSums(events, total, clusters, failures * clump, total * 0, largest)
-        sums = ClusterSums(
-            failures, total, clusters, failures * clump, failures * shape.host, total * shape.host, largest
+        plain = (
+            shape.events(counts, sizes)
+            if self.is_rate
+            else shape.trials(counts, sizes, events_fail=rule.events_are_failures)
         )
-        return sums if rule.events_are_failures else other_outcome(sums)
+        tally = rule.planned_tally(plain.events, plain.size)
+        if not isinstance(tally, Strata):
+            return plain
+        failing = plain.units.rows(plain.units.y > 0)
+        weighted = replace(failing, y=failing.y / plain.size[failing.slice], m=failing.m * 0)
+        return replace(tally, clusters=plain.clusters, unweighted=plain, units=weighted)
 
     def passes(self, count: ArrayLike, size: ArrayLike) -> Mask:
-        return self.rule.judge(self.tally(count, size)).passed
+        return self.rule.verdicts(self.tally(count, size)).passed
 
     def size_for(self, count: ArrayLike) -> Floats:
         """The least size at which the count passes, or infinity. Where events are wanted, the greatest."""
@@ -114,14 +111,21 @@ class Model:
         return self._size_for(counts)
 
     def _size_for(self, counts: Floats) -> Floats:
-        guess = self.proposed_size(counts)
+        guess, is_rough = self.proposed_size(counts), self.shape is not None  # on clusters, the guess is too
         if self.wants_events:
             free = replace(self, rule=replace(self.rule, at_least=0))
-            too_long = least_amount(lambda size, at: ~free.take(at).passes(counts[at], size), guess)
-            return _writable(np.nextafter(too_long, 0), up=False)
-        search = least_amount if self.is_rate else least_whole
-        least = search(lambda size, at: self.take(at).passes(counts[at], size), np.maximum(guess, self.floor))
-        return _writable(least, up=True) if self.is_rate else least
+            too_long = least_amount(
+                lambda size, at: ~free.take(at).passes(counts[at], size), guess, rough=is_rough
+            )
+            return _writable(too_long * 0.9995 if is_rough else np.nextafter(too_long, 0), up=False)
+
+        def passes(size: Floats, at: Index) -> Mask:
+            return self.take(at).passes(counts[at], size)
+
+        guess = np.maximum(guess, self.floor)
+        if self.is_rate:
+            return _writable(least_amount(passes, guess, rough=is_rough), up=True)
+        return least_whole(passes, guess, stride=guess / 256 if is_rough else 1)
 
     def count_at(self, size: ArrayLike) -> Floats:
         """The most that a size allows, or −1. Where events are wanted, the least it needs, or infinity."""
@@ -167,7 +171,7 @@ class Model:
     def _at_limit(self, sizes: Floats) -> Floats:
         """The count, not a whole one, whose bound is the limit."""
         assert self.shape is not None
-        added = self.shape.largest_of(sizes) / self.clump
+        added = floats(self.shape.largest, sizes)[0] / self.clump
         mean = self.limit * self.draws(sizes)
 
         def gap(logs: Floats, at: Index) -> Floats:
@@ -216,10 +220,7 @@ class Model:
             return found
         if self.shape is None:
             return self._by_gamma(counts, 1.0)
-        size = self._by_gamma(counts, self.shape.largest / self.clump)
-        for _ in range(3 * bool(np.isfinite(self.shape.among).any())):
-            size = self._by_gamma(counts, self.shape.largest_of(size) / self.clump)
-        return size
+        return self._by_gamma(counts, self.shape.largest / self.clump)
 
     def _by_gamma(self, counts: Floats, added: Floats | float) -> Floats:
         """`added` is the count that the bound adds."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from acceptance.planning.model import Model
 from acceptance.stats.bounds import Floats, quotient
-from acceptance.stats.tallies import BurstSums, ClusterSums, Ranks, Strata, Totals
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Ranks, Strata, Totals
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,15 @@ def _of_mix(model: Model, tally: Strata) -> InHand:
     """The heaviest weight belongs to the stratum that is furthest behind its share, and sets the size."""
     complete = tally.tested
     rate = np.where(complete, tally.weighted_failures, 0.0)
-    size = quotient(model.clump if model.is_rate else 1.0, np.where(complete, tally.largest, 0.0))
-    size = size if model.is_rate else np.floor(size * (1 + 1e-12))
-    return InHand(size, quotient(rate**2, np.where(complete, tally.variance, 0.0)), rate)
+    total = quotient(1.0, np.where(complete, tally.weights.max(axis=1), 0.0))
+    size = (
+        total if model.is_rate else np.floor(total / (model.shape.mean if model.shape else 1) * (1 + 1e-12))
+    )
+    variance = tally.units.total(tally.units.y**2)
+    count = rate * total / model.clump if model.shape else quotient(rate**2, variance)
+    return InHand(size, count, rate)
 
 
 def is_correlated(tally: Totals) -> bool:
     """Whether the bound allows for clusters. Collapsed clusters are independent trials."""
-    return isinstance(tally, ClusterSums | BurstSums | Strata) and tally.clusters is not None
+    return isinstance(tally, ClusteredTrials | ClusteredEvents | Strata) and tally.clusters is not None

@@ -8,6 +8,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.least import has_clumps
 from acceptance.planning.outlook import OneCount, Outlook, TwoCounts
 from acceptance.planning.pools import Sizing
+from acceptance.planning.weighing import choices_for, leaves_clusters_open
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import quotient
 from acceptance.words import listing
@@ -73,6 +74,8 @@ def _of_kind(sizing: Sizing) -> Iterator[str]:
         yield "The chance is for the least favourable scores, and usually higher."
     elif has_clumps(requirement):
         yield _of_clusters(sizing, outlook)
+    if leaves_clusters_open(requirement):
+        yield f"No size passes until the file says how much one cluster can count. {choices_for(requirement)}"
     if criterion.quantile:
         yield "The expected value and the failures are those of the share of values beyond the limit."
     if stated.mix:
@@ -103,20 +106,13 @@ def _of_clusters(sizing: Sizing, outlook: OneCount) -> str:
         if is_rate:
             return f"Events are taken to come in full bursts of {rule_of(requirement).burst:,.0f}."
         said = "Clusters are taken to fail throughout or not at all"
-        if requirement.stated.weigh == "clusters":
+        if requirement.cap == 1:
             return f"{said}."
-        return f"{said}, and to be equally long. Uneven ones can need several times as many: run a pilot."
+        return f"{said}, and each to count as much as one can. Shorter ones need more: run a pilot."
     if is_rate:
         clusters = quotient(np.where(np.isfinite(sizing.more), sizing.more, 0), shape.mean).sum()
         more = f" What is to collect is about {np.ceil(clusters):,.0f} more clusters like those." * bool(
             clusters
         )
         return f"Events are taken to bunch as those in hand do, so the chance is approximate.{more}"
-    longest = shape.largest_of(np.where(np.isfinite(sizing.planned), sizing.planned, 0)).max()
-    said = "Clusters are taken to be like those in hand, so chances and failing trials are approximate."
-    if round(longest) <= shape.largest.max():
-        return said
-    return (
-        f"{said} The plan allows for one of {longest:,.0f} trials, longer than any so far. "
-        "If none can be that long, state largest_cluster; 'weigh: clusters' does not depend on it."
-    )
+    return "Clusters are taken to be like those in hand, so chances and failing trials are approximate."

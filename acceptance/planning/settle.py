@@ -13,11 +13,11 @@ from acceptance.kinds.rule import Judgement, Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
 from acceptance.planning.model import Model
 from acceptance.planning.observed import in_hand, is_correlated
-from acceptance.planning.shapes import diluted_shapes, pooled_shape, slice_shapes
+from acceptance.planning.shapes import pooled_shape, slice_shapes
 from acceptance.results.records import Settle
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, quotient
-from acceptance.stats.tallies import Tally, Totals, TwoTallies
+from acceptance.stats.tallies import ClusteredTrials, Tally, Totals, TwoTallies
 from acceptance.verdict import Verdict
 
 # With more inconclusive slices than this, like ones are sized together, rounding towards the larger test.
@@ -33,9 +33,9 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
         return found
     if isinstance(tally, TwoTallies):
         at = at[:MANY_SLICES]  # each has its own pair of rates, and their bound is slow
-    clean, observed = (
-        _of_two_counts(rule, tally, at) if isinstance(tally, TwoTallies) else _of_one_count(rule, tally, at)
-    )
+        clean, observed = _of_two_counts(rule, tally, at)
+    else:
+        clean, observed = _of_one_count(rule, tally, at)
     per = rule.criterion.per
     unit = (per and per.unit) or ("trials" if tally.totals.clusters is None else "clusters")
     unit += " of each class" if rule.sized_by_class else ""
@@ -51,20 +51,34 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
 
 
 def _of_one_count(rule: Rule, tally: Totals, at: Index) -> tuple[Floats, Floats]:
-    many = at.size > MANY_SLICES
-    fallen = ahead = Model(rule)
+    many, model = at.size > MANY_SLICES, Model(rule)
     if is_correlated(tally):
-        fallen = replace(fallen, shape=(pooled_shape if many else diluted_shapes)(rule, tally))
-        ahead = replace(ahead, shape=(pooled_shape if many else slice_shapes)(rule, tally))
-    seen = in_hand(fallen, tally)
-    counts, rates = seen.count[at], seen.rate[at]
+        model = replace(model, shape=(pooled_shape if many else slice_shapes)(rule, tally))
+    seen = in_hand(model, tally)
+    counts, rates, model = seen.count[at], seen.rate[at], model.take(at)
     if many:
-        counts, rates = np.ceil(counts - 1e-9), _rounded_towards(ahead.limit, rates)
-    observed = _at_rates(ahead.take(at), rates)
-    if fallen.wants_events:
+        counts, rates = np.ceil(counts - 1e-9), _rounded_towards(model.limit, rates)
+    observed = _at_rates(model, rates)
+    if model.wants_events:
         return np.full(at.shape, np.inf), observed
-    clean = fallen.take(at).size_for(counts)
+    clean = model.size_for(counts)
+    if isinstance(tally, ClusteredTrials) and not many:
+        tested = np.flatnonzero(tally.tested[at] & np.isfinite(clean))
+        clean[tested] = _with_clean_clusters(rule, tally.take(at[tested]), clean[tested])
     return clean, np.where(rates > 0, np.maximum(observed, clean), clean)
+
+
+def _with_clean_clusters(rule: Rule, tally: ClusteredTrials, guess: Floats) -> Floats:
+    """The clusters that pass, if those tested are joined by more of their mean size that have no failure."""
+
+    def passes(clusters: Floats, at: Index) -> Mask:
+        own = tally.take(at)
+        units = own.units.plus(0, own.size / own.clusters, np.maximum(clusters - own.clusters, 0))
+        return rule.verdicts(
+            ClusteredTrials.of(units, events_fail=own.events_fail, largest=own.largest)
+        ).passed
+
+    return least_whole(passes, guess, stride=guess / 16)
 
 
 def _rounded_towards(limit: float, rates: Floats) -> Floats:

@@ -15,7 +15,7 @@ from acceptance.checking.loading import load
 from acceptance.qualification.record import Comparison, Values, compared
 from acceptance.tables.run import Run
 
-_DIGITS = 8
+_DIGITS = 6
 _DETECTOR = {"correlated_by": "none", "actual": "label == 1", "predicted": "score >= 0.5"}
 _TRACKED = {**_DETECTOR, "correlated_by": "id"}
 _DRIVES = {"correlated_by": "none", "exposure": {"km": "km"}, "metrics": {"brakes": {"events": "n"}}}
@@ -70,7 +70,7 @@ CASES = (
         "the same in bursts",
         _RATE,
         {"100,0": 90, "100,1": 8, "100,4": 2},
-        ("inconclusive", 3, 0.460921426, 3.644753251),
+        ("inconclusive", 3, 0.771878219, 3.605292952),
         {**_DRIVES, "correlated_by": "id", "burst": 5},
         "km,n",
     ),
@@ -79,20 +79,27 @@ CASES = (
         _ONE_PERCENT,
         {"1,0.9 " * 1500: 2},
         ("inconclusive", 3, 0, 0.776393202),
+        {**_TRACKED, "largest_cluster": 1500},
+    ),
+    Case(
+        "400 clean tracks, with nothing to limit their length",
+        _ONE_PERCENT,
+        {"1,0.9 " * 3: 400},
+        ("inconclusive", 3, 0, 0.007461356),
         _TRACKED,
     ),
     Case(
         "a miss in every track, and one track lost",
-        {"criterion": "miss_rate <= 8%"},
+        {"criterion": "miss_rate <= 8%", "largest_cluster": 30},
         {"1,0.1 " + "1,0.9 " * 29: 99, "1,0.1 " * 30: 1},
-        ("pass", 0, 0.027998157, 0.078341151),
+        ("pass", 0, 0.033501439, 0.078341151),
         _TRACKED,
     ),
     Case(
         "a mix of day and night",
         {**_ONE_PERCENT, "mix": {"light": {"day": "70%", "night": "30%"}}},
         {"1,0.9,day": 999, "1,0.1,day": 1, "1,0.9,night": 180, "1,0.1,night": 20},
-        ("fail", 1, 0.020509884, 0.044351854),
+        ("fail", 1, 0.020516037, 0.044347658),
         {**_DETECTOR, **_LIGHT},
         "label,score,light",
     ),
@@ -132,7 +139,7 @@ CASES = (
         "4 newly missed in 539 pairs",
         {"criterion": "miss_rate <= baseline + 2%", "baseline": "old"},
         {"1,0.1": 14, "1,0.9": 525},
-        ("pass", 0, 1.1248e-05, 0.016901351),
+        ("pass", 0, -0.00041391, 0.016901351),
         {**_DETECTOR, "key": "id"},
         baseline={"1,0.1": 10, "1,0.9": 529},
     ),

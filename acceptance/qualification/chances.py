@@ -1,6 +1,6 @@
 """How often a rule passes or fails a system whose truth is known.
 
-Every verdict comes from `Rule.judge`. The probabilities do not come from the functions behind the bounds.
+Every verdict comes from the rule that `check` uses. The probabilities share no code with the bounds.
 """
 
 import math
@@ -27,7 +27,7 @@ _STANDARD_ERRORS = 4  # of a simulation: chance alone goes beyond them about onc
 class Role(StrEnum):
     AT_LIMIT = "at limit"  # the system is exactly at its limit, and the promise must hold
     GOOD = "good"  # the system is better than its limit
-    WEAK = "weak"  # at the limit, where an approximate bound is known to fall short
+    MISSTATED = "misstated"  # at the limit, where the requirement file understates how bad a cluster can be
     TEXTBOOK = "textbook"  # at the limit, with an exact bound used where its assumptions do not hold
 
 
@@ -96,7 +96,7 @@ def _count(values: Floats, logarithms: Floats) -> Count:
 
 def weighed(rule: Rule, tally: Tally, probabilities: Floats) -> Chances:
     """The chances, from a tally with one slice for each outcome."""
-    judged = rule.judge(tally)
+    judged = rule.verdicts(tally)
     return Chances(float(probabilities[judged.passed].sum()), float(probabilities[judged.failed].sum()))
 
 
@@ -117,7 +117,7 @@ def simulated(draw: Callable[[int, np.random.Generator], Tally]) -> Experiment:
     """`draw` gives a tally with one slice for each run."""
 
     def experiment(rule: Rule, runs: int, generator: np.random.Generator) -> Chances:
-        judged = rule.judge(draw(runs, generator))
+        judged = rule.verdicts(draw(runs, generator))
         return Chances(float(judged.passed.mean()), float(judged.failed.mean()), runs)
 
     return experiment

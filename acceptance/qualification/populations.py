@@ -26,6 +26,7 @@ BURST_SIZES: dict[Bursts, dict[int, float]] = {
     "mostly of 1, rarely of 9": {1: 0.9, 9: 0.1},
 }
 _MEAN_LENGTH = 30
+_RAREST = 1e-4  # a rarer count of events is left out, so that the population has a worst drive
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,20 @@ class Population:
     def truth(self) -> float:
         return float(self.share @ self.events / (self.share @ self.size))
 
-    def weighed_alike(self) -> "Population":
-        return Population(self.events / self.size, np.ones(self.size.shape), self.share)
+    @property
+    def largest(self) -> float:
+        """What `largest_cluster` or `largest_exposure` would truthfully say."""
+        return float(self.size.max())
 
-    def mirrored(self) -> "Population":
-        """With detections for events, in place of misses."""
-        return Population(self.size - self.events, self.size, self.share)
+    @property
+    def burst(self) -> float:
+        """What `burst` would truthfully say, for a limit at the true rate."""
+        return max(float(np.ceil(np.max(self.events - self.truth * self.size))), 1)
+
+    def truth_up_to(self, cap: int) -> float:
+        """The true share where each cluster counts for at most `cap` trials."""
+        counted = self.share * np.minimum(self.size, cap)
+        return float(counted @ (self.events / self.size) / counted.sum())
 
 
 def kinds(*rows: tuple[float, float, float]) -> Population:
@@ -106,7 +115,7 @@ def drives(
     for km in (50, 100, 150):
         for rate, share in rates:
             events = _compound(causes_a_km * rate * km, sizes)
-            rows += [(y, km, p * share) for y, p in enumerate(events) if p > 1e-9]
+            rows += [(y, km, p * share) for y, p in enumerate(events) if p > _RAREST]
     return kinds(*rows)
 
 

@@ -41,7 +41,7 @@ class Measurement:
         if self.role is Role.AT_LIMIT:
             return max(self.passing, self.failing) <= self.allowed
         # A good system has to pass, and a misused bound has to show that the experiment can see a fault.
-        return self.role is Role.WEAK or self.passing > self.allowed
+        return self.role is Role.MISSTATED or self.passing > self.allowed
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """Bounds that were published, or computed by other means, recomputed by the rule that judges requirements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from acceptance.kinds.rule import Rule
 from acceptance.qualification.chances import rule
 from acceptance.qualification.record import Comparison, Values, compared
-from acceptance.stats.tallies import Counts, Releases, Tally
+from acceptance.stats.tallies import ClusteredTrials, Counts, Releases, Tally
+from acceptance.stats.units import Units
+from acceptance.words import listing
 
 _NEWCOMBE = "Newcombe (1998), as in the tests of the R package ratesci"
 _R = "R 3.6.2, binom.test, as in the tests of SciPy"
@@ -44,6 +46,13 @@ _RATIOS = (
     ((11, 800), (21, 3011), (0.8584264, 4.2772659), 7, "printed output of R"),
     ((2, 17_877), (10, 20_000), (0.02383738, 1.04995468), 8, "manual of the R package exactci"),
 )
+# Values from 0 to 1 with their counts, the bound on their mean, and its decimal places. The first two are
+# published for the values 1, 2 and 3, as 1.4276 and 2.4186.
+_GAFFKE = (
+    ((0, 0.5, 1), (3, 5, 2), "lower", 0.2138, 4),
+    ((0, 0.5, 1), (3, 5, 2), "upper", 0.7093, 4),
+    ((0, 0.5), (21_342, 2), "upper", 0.0002367623081993564, 10),
+)
 # The limit, the confidence, and the least trials that pass with 0 to 4 failures.
 _SIZES = (("10%", 0.9, (22, 38, 52, 65, 78)), ("5%", 0.95, (59, 93, 124, 153, 181)))
 
@@ -66,6 +75,11 @@ def references() -> Iterator[Comparison]:
             Releases(Counts.of(*new), Counts.of(*old)),
         )
         yield compared(name, source, bounds, partial(_bounds, judge, tally), digits)
+    for y, counts, side, bound, digits in _GAFFKE:
+        name = f"Gaffke, {side} bound, values {listing(y)} in the counts {listing(counts)}, two-sided 95%"
+        yield compared(
+            name, "the package gaffke (L. Abraham, 2026)", (bound,), partial(_gaffke, y, counts, side), digits
+        )
     for limit, confidence, sizes in _SIZES:
         name = f"least trials that show {limit} with 0 to 4 failures, one-sided {confidence:.0%}"
         judge = replace(rule(f"x <= {limit}"), confidence=confidence)
@@ -75,6 +89,11 @@ def references() -> Iterator[Comparison]:
 def _bounds(judge: Rule, tally: Tally) -> Values:
     bounds = judge.judge(tally).bounds
     return bounds.lower.item(), bounds.upper.item()
+
+
+def _gaffke(values: Sequence[float], counts: Sequence[int], side: str) -> Values:
+    tally = ClusteredTrials.of(Units.of(values, 1, counts))
+    return (_bounds(rule("x <= 1%", sides=2, largest_cluster=1), tally)[side == "upper"],)
 
 
 def _least_trials(judge: Rule) -> Values:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acceptance.qualification.populations import Population
-from acceptance.stats.bounds import Floats, quotient
-from acceptance.stats.tallies import BurstSums, ClusterSums, Counts, Strata, Totals
+from acceptance.stats.bounds import Floats
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Strata, Totals
+from acceptance.stats.units import Units
 
 
 def draw(share: Floats, clusters: int, runs: int, generator: np.random.Generator) -> Floats:
@@ -21,17 +22,23 @@ def as_independent(population: Population, counts: Floats) -> Totals:
     return Counts(counts @ population.events, counts @ population.size)
 
 
-def of_tracks(population: Population, counts: Floats) -> Totals:
-    y, m = population.events, population.size
-    sums = counts @ (y * y), counts @ (y * m), counts @ (m * m), _largest(m, counts)
-    return ClusterSums(counts @ y, counts @ m, counts.sum(axis=1), *sums)
+def of_tracks(
+    population: Population, counts: Floats, *, events_fail: bool = True, cap: int | None = None
+) -> Totals:
+    """The population's events are its failures."""
+    return ClusteredTrials.of(
+        Units.of(population.events, population.size, counts), events_fail=events_fail, cap=cap
+    )
 
 
-def of_drives(population: Population, counts: Floats, *, burst: float) -> Totals:
-    y, e = population.events, population.size
-    r = y - np.outer((counts @ y) / (counts @ e), e)
-    sums = counts @ (y * np.minimum(y, burst)), (counts * r**2).sum(axis=1), _largest(r, counts)
-    return BurstSums(counts @ y, counts @ e, counts.sum(axis=1), *sums)
+def of_drives(population: Population, counts: Floats) -> Totals:
+    return ClusteredEvents.of(Units.of(population.events, population.size, counts))
+
+
+def of_event_log(population: Population, counts: Floats) -> Totals:
+    """The same drives, of which only the total exposure is known."""
+    tally = ClusteredEvents.of(Units.of(population.events, 0, counts))
+    return replace(tally, size=counts @ population.size, has_exposures=False)
 
 
 def of_strata(shares: Sequence[float], sizes: Sequence[float], *events: Floats) -> Totals:
@@ -64,23 +71,10 @@ class Domain:
         return float(self.mix @ (self.share @ self.events / (self.share @ self.size)))
 
 
-def of_domain(domain: Domain, counts: Floats, *, burst: float | None) -> Totals:
-    """Clusters under `mix`. A rate has a `burst`, and a proportion has none."""
-    events, size, clusters = counts @ domain.events, counts @ domain.size, counts.sum(axis=1)
-    w = quotient(domain.mix, size)
-    z = w @ domain.events.T
-    r = z - (w * quotient(events, size)) @ domain.size.T
-    if burst is None:
-        capped, largest = z, _largest(w @ domain.size.T, counts)
-    else:
-        capped = np.minimum(z, burst * np.max(w[:, None, :] * (domain.events > 0), axis=2))
-        largest = np.maximum(burst * w.max(axis=1), _largest(r, counts))
-    spread = (counts * r**2).sum(axis=1) * clusters / (clusters - 1)
-    variance = np.maximum((counts * z * capped).sum(axis=1), spread)
-    tally = Strata.of(Counts(events.sum(axis=1), size.sum(axis=1), clusters), domain.mix, events, size)
-    return replace(tally, variance=variance, largest=largest)
-
-
-def _largest(values: Floats, counts: Floats) -> Floats:
-    largest: Floats = np.where(counts > 0, values, -np.inf).max(axis=1)
-    return largest
+def of_domain(domain: Domain, counts: Floats, *, is_rate: bool) -> Strata:
+    """Clusters under `mix`."""
+    whole = Population(domain.events.sum(axis=1), domain.size.sum(axis=1), domain.share)
+    plain = of_drives(whole, counts) if is_rate else of_tracks(whole, counts)
+    tally = Strata.of(plain, domain.mix, counts @ domain.events, counts @ domain.size)
+    weighted = tally.weights @ domain.events.T
+    return replace(tally, units=Units.of(weighted, 0, counts * (weighted > 0)))

@@ -19,6 +19,8 @@ from acceptance.spec.fields import (
     Share,
     Sides,
     Text,
+    WeighField,
+    Whole,
     WindowField,
     Word,
     Words,
@@ -96,8 +98,12 @@ class Requirement(Model):
     """Share the risk among the slices (Bonferroni). The default is the file's."""
     method: Method = "auto"
     """`observed` judges the estimate with no confidence; `sequential` holds at every look."""
-    weigh: Literal["rows", "clusters"] = "rows"
-    """With `clusters`, each cluster counts the same, however many rows it has."""
+    weigh: WeighField | None = None
+    """How a cluster counts: by its `rows`, the same as all other `clusters`, or `up to 30` of its trials."""
+    largest_cluster: Whole | None = None
+    """The most trials that one cluster can have, in place of the data set's."""
+    largest_exposure: Amount | None = None
+    """The most exposure that one cluster can have, in place of the data set's."""
     at_least: Amount | None = None
     """The least trials, clusters or exposure with which a slice may pass."""
     expect: Word | None = None

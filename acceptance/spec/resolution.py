@@ -15,8 +15,9 @@ from acceptance.spec.requirements import Requirement, RequirementFile
 from acceptance.spec.units import Quantity, conversion
 from acceptance.words import fold, listing, suggestion
 
-# How a cluster counts: by its rows, as much as any other, or as one trial that fails if any or all of its do.
-Weighing = Literal["rows", "clusters", "any", "all"]
+# How a cluster counts: for all of its trials, as one trial that fails if any or all of its do, or for at most
+# so many trials.
+Weighing = Literal["rows", "any", "all"] | int
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,42 @@ class ResolvedRequirement:
 
     @property
     def weighing(self) -> Weighing:
-        return self.stated.collapse or self.stated.weigh
+        """A data set's `weigh` applies to those of its requirements that count trials and collapse none."""
+        inherits = self.criterion.per is None and self.side.data.cluster_columns
+        weigh = self.stated.weigh or (self.side.data.weigh if inherits else None)
+        return self.stated.collapse or (weigh and weigh.cap) or "rows"
+
+    @property
+    def cap(self) -> int | None:
+        """The most trials that one cluster counts for, under `weigh`."""
+        return self.weighing if isinstance(self.weighing, int) else None
+
+    @property
+    def correlated_sides(self) -> list[Side]:
+        """The data sets whose clusters the bound has to allow for.
+
+        Collapsed clusters are independent trials.
+        """
+        sides = [self.side] if self.paired else self.sides
+        return [side for side in sides if side.data.cluster_columns and not self.stated.collapse]
+
+    @property
+    def largest_cluster(self) -> int | None:
+        """The most trials that one cluster can count for; None if the file leaves that open."""
+        stated = [side.data.largest_cluster or 0 for side in self.correlated_sides]
+        return self.cap or self.stated.largest_cluster or (max(stated) if stated and all(stated) else None)
+
+    @property
+    def largest_exposure(self) -> float | None:
+        """The most exposure that one cluster can have, in the criterion's unit; None if that is left open."""
+        unit = self.criterion.per.unit if self.criterion.per else None
+        amounts = []
+        for side in self.correlated_sides:
+            amount = self.stated.largest_exposure or side.data.largest_exposure
+            own_unit = (amount.unit or side.exposure_unit) if amount else None
+            factor = conversion(own_unit, unit) if own_unit and unit else None
+            amounts.append(amount.amount * factor if amount and factor else 0.0)
+        return max(amounts) if amounts and all(amounts) else None
 
     @property
     def paired(self) -> bool:

@@ -23,10 +23,6 @@ class Bounds:
     def scaled(self, factor: Floats | float) -> "Bounds":
         return Bounds(self.lower * factor, self.upper * factor)
 
-    def widened(self, other: "Bounds") -> "Bounds":
-        """Never inside `other`."""
-        return Bounds(np.minimum(self.lower, other.lower), np.maximum(self.upper, other.upper))
-
 
 def floats(*values: ArrayLike) -> list[Floats]:
     """The values as float arrays of one shape, with at least one dimension."""

@@ -1,19 +1,18 @@
-"""Bounds on how a release differs from its baseline.
+"""Bounds on how a release differs from its baseline, where the two are independent samples.
 
 The exact limits of the parts are combined by square-and-add (MOVER: Zou and Donner, 2008). That takes
 each part's way to its limit for a multiple of its standard error, which it is not where the way runs into
 0 or 1. Plain square-and-add then passes too often, so `_reach` widens it there, and hardly anywhere else.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import scipy
 
 from acceptance.stats.bisection import first_float, for_all
-from acceptance.stats.bounds import Bounds, Floats, Mask, quotient
+from acceptance.stats.bounds import Bounds, Floats, quotient
 from acceptance.stats.exact import clopper_pearson, garwood
 
 _LARGEST_RATIO = 1e100
@@ -47,14 +46,7 @@ Contrast = Callable[[Floats], Bounds]
 
 
 def unpaired(new: Part, baseline: Part) -> Contrast:
-    """For two independent samples."""
-    return lambda factor: _square_and_add([new, baseline], [np.ones(factor.shape), -factor], exclusive=False)
-
-
-def paired(new_only: Floats, baseline_only: Floats, both: Floats, trials: Floats, *, risk: float) -> Contrast:
-    """For two releases on the same trials, counted by which of them had the event."""
-    parts = [proportion(events, trials, risk=risk) for events in (new_only, baseline_only, both)]
-    return lambda factor: _square_and_add(parts, [np.ones(factor.shape), -factor, 1 - factor], exclusive=True)
+    return lambda factor: _square_and_add(new, baseline, factor)
 
 
 def ratio(contrast: Contrast, estimate: Floats) -> Bounds:
@@ -83,60 +75,34 @@ def rate_ratio(
 class _Step:
     """A part's way from its estimate to one of its limits. Lengths are times the part's weight."""
 
-    rises: Mask
     length: Floats
     normal_length: Floats
     grain: Floats
     room_used: Floats  # the share of the way to 0, or to the top
-    highest: Floats  # the part's value at the higher end
 
 
 def _step(part: Part, weight: Floats) -> _Step:
     rises, size = weight > 0, np.abs(weight)
     end = np.where(rises, part.bounds.upper, part.bounds.lower)
     way, room = np.abs(end - part.estimate), np.where(rises, part.top - part.estimate, part.estimate)
-    highest = np.maximum(end, part.estimate)
-    return _Step(
-        rises, size * way, size * part.normal_margin, size * part.grain, quotient(way, room), highest
-    )
+    return _Step(size * way, size * part.normal_margin, size * part.grain, quotient(way, room))
 
 
-def _square_and_add(parts: Sequence[Part], weights: Sequence[Floats], *, exclusive: bool) -> Bounds:
-    """Bounds on a weighted sum. `exclusive` parts are shares of the same trials, so they are correlated."""
-    terms = list(zip(parts, weights, strict=True))
-    centre = sum(weight * part.estimate for part, weight in terms)
-    down, up = (_reach([_step(part, sign * weight) for part, weight in terms], exclusive) for sign in (-1, 1))
+def _square_and_add(new: Part, baseline: Part, factor: Floats) -> Bounds:
+    centre, ones = new.estimate - factor * baseline.estimate, np.ones(factor.shape)
+    down, up = (_reach(_step(new, sign * ones), _step(baseline, -sign * factor)) for sign in (-1, 1))
     return Bounds(centre - down, centre + up)
 
 
-def _reach(steps: Sequence[_Step], exclusive: bool) -> Floats:
+def _reach(first: _Step, second: _Step) -> Floats:
     """The root of the sum of the squared steps, widened, but never beyond their plain sum."""
-    squares = np.zeros(steps[0].length.shape)
-    for step in steps:
+    # Two steps that each use up their room must add up.
+    squares = 2 * first.room_used * second.room_used * first.length * second.length
+    for step, other in ((first, second), (second, first)):
         # One lucky event in a small sample moves the sum far, and its short step would vanish in the root.
-        shortfall = np.maximum(step.normal_length**2 - step.length**2, 0)
-        squares += step.length**2 + _coarseness(step, steps) * shortfall
-    for one, other in combinations(steps, 2):
-        squares += 2 * _correlation(one, other, exclusive) * one.length * other.length
-    reach: Floats = np.minimum(np.sqrt(squares), sum(step.length for step in steps))
+        coarseness = quotient(np.maximum(step.grain - other.grain * (other.length > 0), 0), step.grain)
+        squares = (
+            squares + step.length**2 + coarseness * np.maximum(step.normal_length**2 - step.length**2, 0)
+        )
+    reach: Floats = np.minimum(np.sqrt(squares), first.length + second.length)
     return reach
-
-
-def _coarseness(step: _Step, steps: Sequence[_Step]) -> Floats:
-    """0 where this part's events weigh no more than the others', and near 1 where they weigh far more."""
-    others = [other for other in steps if other is not step]
-    grain = quotient(
-        np.sum([other.length**2 * other.grain for other in others], axis=0),
-        np.sum([other.length**2 for other in others], axis=0),
-    )
-    return quotient(np.maximum(step.grain - grain, 0), step.grain)
-
-
-def _correlation(one: _Step, other: _Step, exclusive: bool) -> Floats:
-    """How far two steps add up rather than square. A correlation that would narrow the bounds is left out."""
-    cornered = one.room_used * other.room_used  # steps that both use up their room must add up
-    if not exclusive:
-        return cornered
-    odds = quotient(one.highest * other.highest, (1 - one.highest) * (1 - other.highest), 1.0)
-    multinomial: Floats = (one.rises != other.rises) * np.sqrt(np.minimum(odds, 1))
-    return np.maximum(cornered, multinomial)

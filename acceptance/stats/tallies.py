@@ -4,6 +4,7 @@ Each form of evidence has a type of its own, and each kind of requirement accept
 has a bound for.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from acceptance.stats.bisection import Index
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
+from acceptance.stats.units import Units
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,8 @@ class _BySlice:
     def take(self, at: Mask | Index) -> Self:
         """The same tally for some of the slices."""
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(
-            self,
-            **{
-                k: v.take(at) if isinstance(v, _BySlice) else v[at] for k, v in parts.items() if v is not None
-            },
-        )
+        taken = {k: v.take(at) for k, v in parts.items() if isinstance(v, _BySlice | Units)}
+        return replace(self, **taken, **{k: v[at] for k, v in parts.items() if isinstance(v, np.ndarray)})
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,11 @@ class Totals(_BySlice):
     def totals(self) -> "Totals":
         """What a result shows as the slice's counts."""
         return self
+
+    @property
+    def parts(self) -> Sequence["Totals"]:
+        """The plain tallies that it is made of."""
+        return [self]
 
     @property
     def tested(self) -> Mask:
@@ -57,24 +60,53 @@ class Counts(Totals):
 
 
 @dataclass(frozen=True)
-class ClusterSums(Totals):
-    """Over the clusters of a proportion, each with y events in m trials."""
+class ClusteredTrials(Totals):
+    """A proportion's clusters. A unit's numerator is its failures, and its denominator its trials."""
 
     clusters: Floats
-    yy: Floats  # Σy²
-    ym: Floats  # Σym
-    mm: Floats  # Σm²
-    largest: Floats  # max m
+    units: Units
+    largest: Floats  # the most trials that a cluster counts for
+    events_fail: bool  # whether the events are the failures, or the other trials
+
+    @classmethod
+    def of(
+        cls, units: Units, *, events_fail: bool = True, cap: int | None = None, largest: Floats | None = None
+    ) -> Self:
+        """With `cap`, a cluster counts for at most so many trials.
+
+        `largest` is needed where units have slack.
+        """
+        largest = units.most(units.m) if largest is None else largest
+        if cap:
+            units, largest = units.capped(cap), np.minimum(largest, cap)
+        failures, trials = (_without_noise(units.total(values)) for values in (units.y, units.m))
+        return cls(
+            failures if events_fail else trials - failures,
+            trials,
+            units.total(1.0),
+            units,
+            largest,
+            events_fail,
+        )
+
+
+def _without_noise(sums: Floats) -> Floats:
+    """A sum of means or of fractions that is a whole number, but for the rounding of floats, becomes one."""
+    return np.where(np.abs(sums - np.rint(sums)) <= 1e-13 * sums, np.rint(sums), sums)
 
 
 @dataclass(frozen=True)
-class BurstSums(Totals):
-    """Over the clusters of a rate, each with y events, of which r are beyond its share."""
+class ClusteredEvents(Totals):
+    """A rate's clusters. A unit's numerator is its events, and its denominator its exposure."""
 
     clusters: Floats
-    capped: Floats  # Σ y·min(y, burst)
-    rr: Floats  # Σr²
-    largest: Floats  # max r
+    units: Units
+    largest: Floats  # the most exposure of a cluster
+    has_exposures: bool = True  # false for an event log, whose exposure is known only in total
+
+    @classmethod
+    def of(cls, units: Units) -> Self:
+        return cls(units.total(units.y), units.total(units.m), units.total(1.0), units, units.most(units.m))
 
 
 @dataclass(frozen=True)
@@ -85,16 +117,18 @@ class Strata(Totals):
     shares: Floats
     failures: Floats  # for a rate, its events
     sizes: Floats
-    variance: Floats  # of the weighted failures
-    largest: Floats  # the most that one unseen trial, cluster or burst would add to them
+    units: Units  # the weighted failures of each cluster, or of each failure where those are independent
 
     @classmethod
     def of(cls, plain: Totals, shares: ArrayLike, failures: Floats, sizes: Floats) -> "Strata":
         """For independent trials or events."""
         shares, failures, sizes = floats(shares, failures, sizes)
-        weights = quotient(shares, sizes)
-        spread = (weights**2 * failures).sum(axis=1), weights.max(axis=1)
-        return cls(plain.events, plain.size, plain.clusters, plain, shares, failures, sizes, *spread)
+        units = Units.of(quotient(shares, sizes), 0, failures)
+        return cls(plain.events, plain.size, plain.clusters, plain, shares, failures, sizes, units)
+
+    @property
+    def parts(self) -> Sequence[Totals]:
+        return [self.unweighted]
 
     @property
     def weights(self) -> Floats:
@@ -133,6 +167,10 @@ class TwoTallies(_BySlice):
         return self.first
 
     @property
+    def parts(self) -> Sequence[Totals]:
+        return [self.first, self.second]
+
+    @property
     def tested(self) -> Mask:
         return self.first.tested & self.second.tested
 
@@ -147,11 +185,47 @@ class Releases(TwoTallies):
 
 @dataclass(frozen=True)
 class Pairs(Releases):
-    """Two releases on the same trials, which are counted by which of the two failed."""
+    """Two releases on the same units. The two tables list them in one order, and have no slack."""
 
-    new_only: Floats
-    baseline_only: Floats
-    both: Floats
+    ours: Units  # the release's failures and trials
+    theirs: Units  # the baseline's
+    newly_failed: Floats
+    newly_fixed: Floats
+
+    @classmethod
+    def of(
+        cls,
+        new_only: Floats,
+        baseline_only: Floats,
+        both: Floats,
+        trials: Floats,
+        *,
+        events_fail: bool = True,
+    ) -> Self:
+        """For independent trials, counted by which of the releases failed them."""
+        neither = np.maximum(trials - new_only - baseline_only - both, 0)
+        counts = np.stack(floats(new_only, baseline_only, both, neither), axis=1)
+        failures = np.minimum(new_only + both, trials), np.minimum(baseline_only + both, trials)
+        first, second = (Counts.of(each if events_fail else trials - each, trials) for each in failures)
+        return cls(
+            first,
+            second,
+            Units.of([1, 0, 1, 0], 1, counts),
+            Units.of([0, 1, 1, 0], 1, counts),
+            new_only,
+            baseline_only,
+        )
+
+    @classmethod
+    def of_clusters(
+        cls, ours: Units, theirs: Units, *, events_fail: bool = True, cap: int | None = None
+    ) -> Self:
+        first, second = (
+            ClusteredTrials.of(each, events_fail=events_fail, cap=cap) for each in (ours, theirs)
+        )
+        change = first.units.y - second.units.y
+        worse, better = (ours.total(np.maximum(sign * change, 0)) for sign in (1, -1))
+        return cls(first, second, first.units, second.units, worse, better)
 
 
 Tally = Totals | TwoTallies

@@ -16,7 +16,7 @@ from acceptance.checking.loading import load
 from acceptance.checking.planned_counts import planned_counts
 from acceptance.counting.evidence import read_evidence
 from acceptance.kinds.dispatch import rule_of
-from acceptance.stats.tallies import ClusterSums
+from acceptance.stats.tallies import ClusteredTrials
 from acceptance.tables.run import Run
 
 SEEDS = st.integers(0, 10**6)
@@ -140,7 +140,7 @@ def test_collapsed_and_equally_weighted_clusters(seed):
     failures = [tracks.max().astype(float), tracks.min().astype(float), tracks.mean()]
     for evidence, events in zip(found, failures + [1 - each for each in failures], strict=True):
         expected = cluster_sums(events.rename("y").reset_index().assign(m=1))
-        if isinstance(evidence.tally, ClusterSums):
+        if isinstance(evidence.tally, ClusteredTrials):
             assert expected == found_cluster_sums(evidence)
         else:
             t = evidence.tally

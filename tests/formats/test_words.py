@@ -59,7 +59,7 @@ def test_more_data_are_not_advised_where_the_estimate_is_beyond_the_limit():
 
 def test_no_step_invites_choosing_how_clusters_weigh_after_the_results():
     made = requirement((0, 200))
-    for largest, advised in ((100, True), (10, False)):
+    for largest in (10, 100):
         found = made.slices[0].model_copy(update={"clusters": 20, "largest_cluster": largest})
         assert "weigh" not in next_step(Reading(made), found)
 

@@ -4,16 +4,18 @@ Nothing here calls the bounds under test. The last functions make the tallies th
 """
 
 import math
+from collections import Counter
 from itertools import combinations
 from types import SimpleNamespace
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import linalg, optimize, stats
 
 from acceptance.kinds.dispatch import rule_for
 from acceptance.spec.criteria import parse_criterion
 from acceptance.stats.bounds import floats
-from acceptance.stats.tallies import BurstSums, ClusterSums, Counts, Pairs, Ranks, Releases, Strata
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Pairs, Ranks, Releases, Strata
+from acceptance.stats.units import Units
 
 
 def clopper_pearson(k, n, risk):
@@ -28,57 +30,77 @@ def garwood(k, exposure, risk):
     return lower / exposure, stats.chi2.isf(risk, 2 * k + 2) / 2 / exposure
 
 
-def worst_cluster(clusters, risk, largest=0):
-    """`clusters` holds the events and the trials of each."""
-    others = [(m - y, m) for y, m in clusters]
-    return 1 - _worst_upper(others, risk, largest), _worst_upper(clusters, risk, largest)
+def tail(kinds, theta, exposure=0):
+    """P(Σ E·(y − θ·m) ≥ θ·exposure), for kinds of (y, m, count), by an exact recursion.
+
+    The exponentials with a positive factor race those with a negative one, one phase at a time. The state is
+    how many phases of the shorter side have ended, and each phase of the other side is one matrix.
+    """
+    factors = [(y - theta * m, int(count)) for y, m, count in kinds if count]
+    sides = [[(abs(z), count) for z, count in factors if sign * z > 0] for sign in (1, -1)]
+    is_positive = exposure or sum(n for _, n in sides[0]) <= sum(n for _, n in sides[1])
+    shorter, longer = sides if is_positive else sides[::-1]
+    means = np.array([z for z, count in shorter for _ in range(count)], dtype=np.longdouble)
+    state = np.eye(len(means) + 1, dtype=np.longdouble)[0]
+    for z, count in longer:
+        survives = np.append(means / (means + z), 1)
+        step = np.zeros((len(state), len(state)), dtype=np.longdouble)
+        for i in range(len(state)):
+            step[i, i:] = np.append(1, np.cumprod(z / (means[i:] + z))) * survives[i:]
+        state = state @ np.linalg.matrix_power(step, count)
+    if exposure:
+        rates = np.append(1 / means.astype(float), 0)
+        state = state @ linalg.expm((np.diag(rates[:-1], 1) - np.diag(rates)) * theta * exposure)
+    return float(state[:-1].sum() if is_positive else state[-1])
 
 
-def _worst_upper(clusters, risk, largest):
-    big = max(largest, *(m for _, m in clusters))
-    events, trials = sum(y for y, _ in clusters), sum(m for _, m in clusters)
-    if events == trials:
-        return 1.0
-    p = (events + big) / (trials + big)
-    n = p * (1 - p) * (trials + big) ** 2 / sum((y - p * m) ** 2 for y, m in [*clusters, (big, big)])
-    found = [stats.beta.isf(risk, n * p, n * (1 - p))]
-    if big > 1:
-        found.append(clopper_pearson(events, trials, risk)[1])
-    if events:
-        p = events / trials
-        variance = sum((y - p * m) ** 2 for y, m in clusters) / (trials * big)
-        level = p - variance / (1 - p)
-        failing = (p - level) / (1 - level)
-        found.append(level + (1 - level) * clopper_pearson(failing * trials / big, trials / big, risk)[1])
-    return max(found)
+def _root(excess, low, high):
+    return optimize.brentq(excess, low, high, xtol=1e-300, rtol=1e-13, maxiter=500)
 
 
-def _gamma(mean, variance):
-    return stats.gamma(mean**2 / variance, scale=variance / mean)
+def _kinds(units):
+    return [(y, m, count) for (y, m), count in Counter(units).items()]
 
 
-def weighted(total, variance, largest, risk):
-    fay_feuer = _gamma(total + largest, variance + largest**2).isf(risk)
-    heavy = variance / largest**2
-    steady = total - heavy * largest + largest * garwood(heavy, 1, risk)[1]
-    return _gamma(total, variance).ppf(risk) if total else 0.0, max(fay_feuer, steady)
+def gaffke_upper(units, worst, risk, between=(0, 1)):
+    """`units` holds the numerator and the denominator of each."""
+    kinds = _kinds([*units, worst])
+    return (
+        between[1]
+        if tail(kinds, between[1] * (1 - 1e-14)) > risk
+        else _root(lambda t: tail(kinds, t) - risk, *between)
+    )
 
 
-def _residuals(clusters):
-    rate = sum(y for y, _ in clusters) / sum(e for _, e in clusters)
-    return [y - rate * e for y, e in clusters]
+def gaffke_lower(units, best, risk, between=(0, 1)):
+    return -gaffke_upper(
+        [(-y, m) for y, m in units], (-best[0], best[1]), risk, (-between[1], -between[0] - 1e-300)
+    )
 
 
-def burst_bound(clusters, burst, risk):
+def gaffke(clusters, risk, largest=0):
+    """Both bounds on a share. `clusters` holds the failures and the trials of each."""
+    most = max(largest, *(m for _, m in clusters))
+    return gaffke_lower(clusters, (0, most), risk), gaffke_upper(clusters, (most, most), risk)
+
+
+def poisson_form(sizes, largest, exposure, risk):
+    def quantile(sizes, above):
+        kinds = _kinds([(size, 0) for size in sizes])
+        return _root(lambda t: tail(kinds, t, 1) - above, 0, 30 * sum(sizes)) / exposure
+
+    pieces = [
+        piece for size in sizes for piece in [largest] * int(size // largest) + [size % largest] if piece
+    ]
+    return quantile(list(filter(None, sizes)), 1 - risk) if any(sizes) else 0, quantile(
+        [*pieces, largest], risk
+    )
+
+
+def clustered_rate(clusters, burst, risk):
     """`clusters` holds the events and the exposure of each."""
-    events, exposure, count = sum(y for y, _ in clusters), sum(e for _, e in clusters), len(clusters)
-    residuals = _residuals(clusters)
-    spread = sum(r * r for r in residuals) * count / (count - 1) if count > 1 else 0
-    variance = max(sum(y * min(y, burst) for y, _ in clusters), spread)
-    upper = weighted(events, variance, max(burst, *residuals), risk)[1]
-    lower = weighted(events, max(variance, burst * events), 1, risk)[0]
-    exact = garwood(events, exposure, risk)
-    return min(lower / exposure, exact[0]), max(upper / exposure, exact[1])
+    lower, upper = poisson_form([y for y, _ in clusters], burst, sum(e for _, e in clusters), risk)
+    return lower, max(upper, gaffke_upper(clusters, (burst, 0), risk, (0, 1e6)))
 
 
 def square_and_add(new, baseline):
@@ -87,7 +109,7 @@ def square_and_add(new, baseline):
     return a - b - math.hypot(a - a_low, b_high - b), a - b + math.hypot(a_high - a, b - b_low)
 
 
-def mover_upper(parts, risk, *, rates=False, paired=False):
+def mover_upper(parts, risk, *, rates=False):
     """The widened bound on a weighted sum. Each part is a weight, events and a size."""
     steps = [_step(*part, risk, rates) for part in parts if part[0]]
     squares = sum(step.length**2 for step in steps)
@@ -98,9 +120,6 @@ def mover_upper(parts, risk, *, rates=False, paired=False):
         squares += max(1 - grain / step.grain, 0) * max(step.normal**2 - step.length**2, 0)
     for one, other in combinations(steps, 2):
         correlation = one.used * other.used
-        if paired and one.rises != other.rises:
-            together, neither = one.high * other.high, (1 - one.high) * (1 - other.high)
-            correlation = max(correlation, math.sqrt(together / neither) if together < neither else 1)
         squares += 2 * correlation * one.length * other.length
     return sum(w * k / n for w, k, n in parts) + min(math.sqrt(squares), sum(step.length for step in steps))
 
@@ -110,12 +129,10 @@ def _step(weight, k, n, risk, rates):
     value, held = k / n, min(max(k, 0.5), n - 0.5)
     way, room = (high - value, math.inf if rates else 1 - value) if weight > 0 else (value - low, value)
     return SimpleNamespace(
-        rises=weight > 0,
         length=abs(weight) * way,
         normal=abs(weight) * stats.norm.isf(risk) * math.sqrt(k if rates else held * (1 - held / n)) / n,
         grain=abs(weight) / n,
         used=way / room if room else 0,
-        high=high if weight > 0 else value,
     )
 
 
@@ -156,15 +173,20 @@ def _one(*values):
     return [np.array([float(value)]) for value in values]
 
 
-def of_tracks(clusters):
-    y, m = np.array(clusters, dtype=float).T
-    return ClusterSums(*_one(y.sum(), m.sum(), len(y), y @ y, y @ m, m @ m, m.max()))
+def units_of(*slices):
+    """Each slice is a list of the numerator and the denominator of each unit."""
+    rows = [(n, y, m, count) for n, units in enumerate(slices) for y, m, count in _kinds(units)]
+    position, y, m, count = np.array(rows, dtype=float).reshape(-1, 4).T
+    return Units(len(slices), position.astype(np.intp), y, m, count, count * 0)
 
 
-def of_drives(clusters, burst):
-    y, e = np.array(clusters, dtype=float).T
-    r = np.array(_residuals(clusters))
-    return BurstSums(*_one(y.sum(), e.sum(), len(y), y @ np.minimum(y, burst), r @ r, r.max()))
+def of_tracks(*slices, **settings):
+    """Each slice is a list of the failures and the trials of each track."""
+    return ClusteredTrials.of(units_of(*slices), **settings)
+
+
+def of_drives(*slices):
+    return ClusteredEvents.of(units_of(*slices))
 
 
 def of_strata(strata):
@@ -179,9 +201,7 @@ def of_two(events, size, other_events, other_size, kind=Releases):
 
 
 def of_pairs(new_only, baseline_only, both, n, *, count_failures=True):
-    new, old = new_only + both, baseline_only + both
-    tally = of_two(new, n, old, n) if count_failures else of_two(n - new, n, n - old, n)
-    return Pairs(tally.first, tally.second, *_one(new_only, baseline_only, both))
+    return Pairs.of(*_one(new_only, baseline_only, both, n), events_fail=count_failures)
 
 
 def of_ranks(auc, positives, negatives):

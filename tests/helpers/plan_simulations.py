@@ -5,7 +5,8 @@ import numpy as np
 from acceptance.checking.loading import load
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.campaign import Pilot, plan_campaign
-from acceptance.stats.tallies import ClusterSums
+from acceptance.stats.tallies import ClusteredTrials
+from acceptance.stats.units import Units
 
 RUNS = 1500  # a standard error of one point
 
@@ -23,7 +24,7 @@ def stated_and_simulated(requirement, draw, *, pilot=None, slices=3, runs=RUNS, 
         s.planned if empty.requirement.criterion.is_rate else int(s.planned)
         for s in plan.requirements[0].slices
     ]
-    passed = [rule_of(empty.requirement).judge(draw(rng, runs, size)).passed for size in sizes]
+    passed = [rule_of(empty.requirement).verdicts(draw(rng, runs, size)).passed for size in sizes]
     assert plan.power >= 0.795
     return plan.power, np.all(passed, axis=0).mean()
 
@@ -46,8 +47,9 @@ def tracks(lengths, misses, *, weighed=False):
     def draw(rng, tests, n):
         m = LENGTHS[lengths](rng, (tests, n))
         y, m = MISSES[misses](rng, m).astype(float), m.astype(float)
-        y, m = (y / m, m / m) if weighed else (y, m)
-        sums = (y * y).sum(1), (y * m).sum(1), (m * m).sum(1), m.max(1)
-        return ClusterSums(y.sum(1), m.sum(1), np.full(tests, float(n)), *sums)
+        kinds, count = np.unique((np.arange(tests)[:, None] * 1e6 + m * 1000 + y).ravel(), return_counts=True)
+        test, kind = np.divmod(kinds, 1e6)
+        units = Units(tests, test.astype(np.intp), kind % 1000, kind // 1000, count * 1.0, count * 0.0)
+        return ClusteredTrials.of(units, cap=1 if weighed else None)
 
     return draw

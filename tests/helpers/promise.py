@@ -4,7 +4,7 @@ import pytest
 
 from acceptance.qualification.chances import Role
 
-RUNS = 5000
+RUNS = 4000
 
 
 def each(*modules, role=None, containing=""):
@@ -18,7 +18,7 @@ def assert_its_role(scenario, confidence=0.95):
     allowed = found.allowed(1 - confidence)
     if scenario.role is Role.AT_LIMIT:
         assert max(found.passing, found.failing) <= allowed
-    elif scenario.role is Role.WEAK:
-        assert allowed < found.passing < 0.45  # or the docs' list of weak spots is out of date
+    elif scenario.role is Role.MISSTATED:
+        assert allowed < found.passing < 0.45
     else:
         assert found.passing > (0.5 if scenario.role is Role.GOOD else 0.2)

@@ -15,7 +15,7 @@ from acceptance.stats.tallies import Classes, Counts, Releases, Strata
 from acceptance.verdict import Verdict, decide, worst
 
 PASS, FAIL, OPEN = "pass", "fail", "inconclusive"
-TRACKS, DRIVES, STRATA = of_tracks([(0, 30)] * 400), of_drives([(0, 50)] * 40, 1), of_strata([(1, 0, 900)])
+TRACKS, DRIVES, STRATA = of_tracks([(0, 30)] * 400), of_drives([(0, 50)] * 40), of_strata([(1, 0, 900)])
 
 
 @pytest.mark.parametrize(
@@ -193,19 +193,19 @@ def test_failures_are_what_the_criterion_wants_few_of(criterion, failures):
     [
         (rule("x <= 1%"), Counts.of(1, 9), "clopper-pearson"),
         (rule("x <= 1 per km"), Counts.of(1, 9), "garwood"),
-        (rule("x <= 1%"), TRACKS, "worst-cluster"),
-        (rule("x <= 1 per km"), DRIVES, "burst"),
-        (rule("x <= 1%", mixed=True), STRATA, "fay-feuer"),
-        (rule("x >= 1%", mixed=True), STRATA, "fay-feuer"),
-        (rule("x <= 1 per km", mixed=True), STRATA, "fay-feuer"),
+        (rule("x <= 1%"), TRACKS, "gaffke"),
+        (rule("x <= 1 per km"), DRIVES, "gaffke"),
+        (rule("x <= 1%", mixed=True), STRATA, "poisson-form"),
+        (rule("x >= 1%", mixed=True), STRATA, "poisson-form"),
+        (rule("x <= 1 per km", mixed=True), STRATA, "poisson-form"),
         (rule("x <= 1%", method="observed"), TRACKS, "observed"),
         (rule("x <= 1%", method="sequential", expect=0.005), Counts.of(1, 9), "sequential"),
         (rule("x <= baseline"), of_two(1, 9, 1, 9), "mover"),
-        (rule("x <= 2 * baseline"), of_pairs(1, 1, 1, 9), "mover-paired"),
+        (rule("x <= 2 * baseline"), of_pairs(1, 1, 1, 9), "gaffke-paired"),
         (rule("x <= 2 * baseline per km"), of_two(1, 9, 1, 9), "conditional-ratio"),
         (rule("auc >= 0.9"), of_ranks(1, 3, 3), "auc-clopper-pearson"),
         (rule("precision >= 0.9", prevalence=0.1), of_two(1, 9, 1, 9, Classes), "prevalence-clopper-pearson"),
-        (rule("precision >= 0.9", prevalence=0.1), Classes(TRACKS, TRACKS), "prevalence-worst-cluster"),
+        (rule("precision >= 0.9", prevalence=0.1), Classes(TRACKS, TRACKS), "prevalence-gaffke"),
     ],
 )
 def test_each_slice_names_its_method(judge, tally, name):
@@ -216,14 +216,13 @@ def test_each_slice_names_its_method(judge, tally, name):
     ("judge", "tally"),
     [
         (rule("x <= 1%", method="rule_of_three"), TRACKS),
-        (rule("x <= 1%", method="sequential", expect=0.005), TRACKS),
+        (rule("x >= 1 per km", method="sequential", expect=2), DRIVES),
         (rule("x <= 1%", method="sequential", expect=0.005), STRATA),
         (rule("auc >= 0.9", method="sequential", expect=0.95), of_ranks(1, 3, 3)),
         (rule("x <= baseline", method="rule_of_three"), of_two(0, 900, 0, 900)),
         (rule("x <= 1%", method="sequential"), Counts.of(0, 900)),
         (rule("x <= baseline + 1%"), Counts.of(0, 900)),
-        (rule("x <= baseline + 1%"), Releases(TRACKS, Counts.of(0, 900))),
-        (rule("x <= baseline + 1%"), Releases(Counts.of(0, 900), TRACKS)),
+        (rule("x <= baseline + 1%"), Releases(Counts.of(0, 900), DRIVES)),
         (rule("x <= 1%"), of_two(0, 900, 0, 900)),
         (rule("precision >= 50%", prevalence=0.01), Counts.of(900, 900)),
         (rule("auc >= 0.9"), TRACKS),
@@ -250,4 +249,4 @@ def test_an_expected_value_alone_does_not_make_a_test_sequential():
 
 def test_the_estimate_does_not_depend_on_the_bound():
     assert rule("x <= 1%", method="sequential", expect=0.005).judge(Counts.of(3, 600)).estimate == [0.005]
-    assert rule("x <= 1 per 100 km").judge(of_drives([(3, 50), (0, 100)], 1)).estimate == [2]
+    assert rule("x <= 1 per 100 km").judge(of_drives([(3, 50), (0, 100)])).estimate == [2]

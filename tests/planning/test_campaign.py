@@ -128,7 +128,7 @@ MIX = {"mix": {"light": {"day": "75%", "night": "25%"}}}
     ("requirement", "data"),
     [
         ({"collapse": "any"}, {"correlated_by": "id"}),
-        ({"window": "2 of 5"}, {"correlated_by": "id", "order": "id"}),
+        ({"window": "2 of 5", "weigh": "clusters"}, {"correlated_by": "id", "order": "id"}),
         ({"weigh": "clusters"}, {"correlated_by": "id"}),
         ({"criterion": "p99(miss) <= 0.5"}, {}),
         ({"method": "rule_of_three"}, {}),

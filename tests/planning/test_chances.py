@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from plan_simulations import MISSES, TRACKS, stated_and_simulated, tracks
 
-from acceptance.stats.tallies import BurstSums, Classes, Counts, Pairs, Ranks, Releases, Strata
+from acceptance.stats.tallies import (
+    Classes,
+    ClusteredEvents,
+    ClusteredTrials,
+    Counts,
+    Pairs,
+    Ranks,
+    Releases,
+    Strata,
+)
+from acceptance.stats.units import Units
 
 
 def test_independent_slices_pass_together_as_often_as_stated():
@@ -35,11 +45,30 @@ def test_tracks_that_weigh_the_same_pass_as_stated_whatever_their_lengths():
     assert found == pytest.approx(stated, abs=0.05)
 
 
-def test_a_plan_from_a_small_pilot_allows_for_longer_tracks_than_it_saw():
+def test_a_plan_from_a_small_pilot_allows_for_the_longest_track_that_is_stated():
     draw = tracks("geometric", "correlated")
-    pilots = [{"pilot": 200, "runs": 100, "seed": seed, "correlated_by": "id"} for seed in range(12)]
-    stated, found = np.mean([stated_and_simulated(TRACKS, draw, **pilot) for pilot in pilots], axis=0)
+    settings = {"pilot": 200, "runs": 100, "correlated_by": "id", "largest_cluster": 250}
+    stated, found = np.mean(
+        [stated_and_simulated(TRACKS, draw, seed=seed, **settings) for seed in range(12)], axis=0
+    )
     assert found == pytest.approx(stated, abs=0.12)
+
+
+@pytest.mark.parametrize("key", [{"key": "id"}, {}])
+def test_comparisons_on_tracks_pass_as_often_as_stated(key):
+    new, old, shares = [0, 2, 0, 5, 20], [0, 0, 2, 5, 20], [0.9, 0.03, 0.03, 0.035, 0.005]
+
+    def draw(rng, tests, n):
+        ours, theirs = rng.multinomial(n, shares, (2, tests))
+        if key:
+            return Pairs.of_clusters(Units.of(new, 20, ours), Units.of(old, 20, ours))
+        return Releases(
+            ClusteredTrials.of(Units.of(new, 20, ours)), ClusteredTrials.of(Units.of(old, 20, theirs))
+        )
+
+    requirement = {"criterion": "miss_rate <= baseline + 0.5%", "baseline": "old", "largest_cluster": 20}
+    stated, found = stated_and_simulated(requirement, draw, pilot=10**6, correlated_by="id", **key)
+    assert found == pytest.approx(stated, abs=0.05)
 
 
 @pytest.mark.parametrize(("sizes", "pilot"), [([3], None), ([1, 2, 3], 3000)])
@@ -47,9 +76,8 @@ def test_bursts_pass_as_often_as_stated(sizes, pilot):
     def draw(rng, tests, km):
         drives = int(km * 4)
         y = rng.choice(sizes, (tests, drives)) * (rng.random((tests, drives)) < 0.1 / np.mean(sizes))
-        r = y - y.mean(1, keepdims=True)
-        sums = (y * y).sum(1) * 1.0, (r * r).sum(1), r.max(1)
-        return BurstSums(y.sum(1) * 1.0, np.full(tests, km * 1.0), np.full(tests, drives * 1.0), *sums)
+        counts = (y[:, :, None] == np.arange(4)).sum(1)
+        return ClusteredEvents.of(Units.of(np.arange(4), km / drives, counts))
 
     rate = {"criterion": "misses <= 1 per km", "expect": "0.4 per km"}
     stated, found = stated_and_simulated(rate, draw, pilot=pilot, correlated_by="id", burst=3)
@@ -74,7 +102,7 @@ def test_comparisons_pass_as_often_as_stated(limit, key):
         shares = [0.005, 0.006, 0.015, 0.974]
         new, old, both, _ = rng.multinomial(n, shares, tests).T * 1.0
         if key:
-            return Pairs(Counts.of(new + both, n), Counts.of(old + both, n), new, old, both)
+            return Pairs.of(new, old, both, new * 0 + n)
         return Releases(Counts.of(new + both, n), Counts.of(rng.binomial(n, 0.021, tests), n))
 
     requirement = {"criterion": f"miss_rate <= {limit}", "baseline": "old"}

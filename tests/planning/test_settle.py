@@ -1,16 +1,17 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from formulas import of_tracks, units_of
 from scipy import stats
 
 from acceptance.kinds.dispatch import rule_for
 from acceptance.planning.settle import MANY_SLICES, settle
 from acceptance.spec.criteria import parse_criterion
 from acceptance.stats.tallies import (
-    BurstSums,
     Classes,
-    ClusterSums,
+    ClusteredEvents,
     Counts,
     Pairs,
     Ranks,
@@ -25,15 +26,6 @@ def rule(text, **settings):
 
 def settled(rule, tally):
     return settle(rule, tally, rule.judge(tally))
-
-
-def clustered(*slices):
-    """Each slice is a list of (events, trials), one a cluster."""
-    sums = [
-        (y.sum(), m.sum(), len(y), y @ y, y @ m, m @ m, m.max(initial=0))
-        for y, m in (np.array(pairs, dtype=float).reshape(-1, 2).T for pairs in slices)
-    ]
-    return ClusterSums(*np.array(sums).T)
 
 
 def test_only_inconclusive_slices_get_a_size():
@@ -80,7 +72,7 @@ def test_at_least_sets_the_size_of_a_slice_that_it_held_back():
 def test_clean_clusters_added_up_to_the_size_do_pass(text):
     def with_clean(more):
         pairs = [(3, 10), (10, 10)] + [(0, 10)] * more
-        return clustered(pairs if "<" in text else [(m - y, m) for y, m in pairs])
+        return of_tracks(pairs, events_fail="<" in text)
 
     (found,) = settled(rule(text), with_clean(40))
     more = int(found.if_no_more_failures) - 2
@@ -95,7 +87,7 @@ def test_a_paired_comparison_is_settled_by_more_pairs():
     def pairs(n, scale=1.0):
         new, old, both = np.array([[1.0], [2.0], [3.0]]) * scale
         size = np.array([n])
-        return Pairs(Counts(new + both, size), Counts(old + both, size), new, old, both)
+        return Pairs.of(new, old, both, size)
 
     (found,) = settled(margin, pairs(200.0))
     assert margin.judge(pairs(found.if_no_more_failures)).passed[0]
@@ -117,13 +109,16 @@ def every_kind(rng):
     few = np.floor(size * rng.choice([0, 0, 0.004, 0.01, 0.3, 1], 24))
     other = Counts(np.floor(size * rng.choice([0, 0.01, 1], 24)), size)
     groups = [[(rng.choice([0, 0, 0, 1, m]), m) for m in rng.integers(1, 90, g)] for g in [0, 1, 2, 50] * 6]
-    rows = clustered(*groups)
+    rows = of_tracks(*groups)
     strata = 1.0, few[:, None], (size * (size > 1))[:, None]
     both = np.minimum(few, other.events)
     paired = few - both, other.events - both, both
     for text in ("miss_rate <= 1%", "recall > 60%", "f1 >= 90%", "p99(x) <= 1", "p5(x) >= 1"):
         yield rule(text), Counts(few, size)
-        yield rule(text, largest_cluster=200, at_least=30), rows
+        yield (
+            rule(text, largest_cluster=200, at_least=30),
+            of_tracks(*groups, events_fail=rule(text).events_are_failures),
+        )
         yield rule(text, method="rule_of_three"), Counts(size - few, size)
     yield rule("miss_rate <= 1%", method="sequential", expect=0.0), Counts(few, size)
     yield rule("recall >= 99%", method="sequential", expect=0.995), Counts(size - few, size)
@@ -131,15 +126,20 @@ def every_kind(rng):
     yield rule("miss_rate <= 1%", mixed=True), Strata.of(Counts(few, size, size), *strata)
     yield rule("auc >= 0.9"), Ranks((size - few) * size, size**2, None, size, size, size * 0)
     yield rule("precision >= 50%", prevalence=0.01), Classes(Counts(size - few, size), other)
-    yield rule("precision >= 50%", prevalence=0.1), Classes(rows, rows)
+    yield rule("precision >= 50%", prevalence=0.1), Classes(of_tracks(*groups, events_fail=False), rows)
     for text in ("miss_rate <= baseline + 1%", "miss_rate <= 1.2 * baseline", "miss_rate <= baseline"):
         yield rule(text), Releases(Counts(few, size), other)
-        yield rule(text), Pairs(Counts(few, size), other, *paired)
+        yield rule(text), Pairs.of(*paired, size)
+        yield rule(text, largest_cluster=90), Releases(rows, of_tracks(*groups[::-1]))
+        yield (
+            rule(text, largest_cluster=90),
+            Pairs.of_clusters(rows.units, replace(rows.units, y=rows.units.y // 2)),
+        )
     yield rule("brakes <= baseline + 1 per 100 km"), Releases(Counts(few, size), other)
     for text, expect in (("brakes <= 1 per 100 km", 0.5), ("hits >= 1 per 100 km", 2)):
         yield rule(text, mixed=True), Strata.of(Counts(few, size), *strata)
         yield rule(text, method="sequential", expect=expect), Counts(few, size)
-        yield rule(text, burst=3, at_least=5), BurstSums(few, size, np.minimum(size, 9), few, few, few)
+        yield rule(text, burst=3, at_least=5), ClusteredEvents.of(units_of(*groups))
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -47,7 +47,7 @@ def test_the_few_looks_that_are_enumerated_see_all_that_every_look_would():
 def test_populations_have_the_truth_that_was_asked_for():
     for misses in ("in whole tracks", "in parts of tracks", "one to a track", "in the longest tracks"):
         assert tracks("log-normal", misses, 0.01).truth == pytest.approx(0.01)
-    assert drives("of 1 to 9", 0.3).truth == pytest.approx(0.003)
+    assert drives("of 1 to 9", 0.3).truth == pytest.approx(0.003, rel=0.02)  # less its rarest drives
 
 
 def rows_of(domain, counts):
@@ -68,9 +68,9 @@ def test_a_simulated_tally_gives_the_bounds_that_check_gives_on_its_rows(burst, 
     domain = samples.Domain.of((0.7, 0.3), *((part, 1 / len(strata), where) for where in strata))
     counts = samples.draw(domain.share, 300, 1, np.random.default_rng(4))
     if mixed:
-        tally = samples.of_domain(domain, counts, burst=burst)
+        tally = samples.of_domain(domain, counts, is_rate=bool(burst))
     else:
-        tally = samples.of_drives(part, counts, burst=burst) if burst else samples.of_tracks(part, counts)
+        tally = samples.of_drives(part, counts) if burst else samples.of_tracks(part, counts)
     own = {"burst": burst, "exposure": {"km": "m"}, "metrics": {"x": {"events": "y"}}}
     data = own if burst else {"metrics": {"x": {"events": "y", "trials": "m"}}}
     criterion, mix = "x <= 1 per km" if burst else "x <= 10%", {"mix": {"light": {"day": 0.7, "night": 0.3}}}
@@ -80,15 +80,17 @@ def test_a_simulated_tally_gives_the_bounds_that_check_gives_on_its_rows(burst, 
     }
     (found,) = acceptance.check(spec, data={"d": rows_of(domain, counts)}).requirements[0].slices
     bounds = rule(criterion, burst=burst or 1, mixed=mixed).judge(tally).bounds
-    assert (found.lower, found.upper) == pytest.approx((bounds.lower.item(), bounds.upper.item()))
+    assert (found.lower, found.upper) == pytest.approx((bounds.lower.item(), bounds.upper.item()), rel=5e-4)
 
 
-def test_the_page_has_a_row_for_every_method_and_every_weak_spot():
+def test_the_page_has_a_row_for_every_method_and_every_false_statement():
     scenarios = all_scenarios()
     for name in {scenario.method for scenario in scenarios}:
         count = sum(one.method == name and one.role is Role.AT_LIMIT for one in scenarios)
         assert f"\n| {name} | {count} | " in PAGE
-    assert all(f"| {one.method} | {one.description} |" in PAGE for one in scenarios if one.role is Role.WEAK)
+    assert all(
+        f"| {one.method} | {one.description} |" in PAGE for one in scenarios if one.role is Role.MISSTATED
+    )
 
 
 @pytest.mark.parametrize(

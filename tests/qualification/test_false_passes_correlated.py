@@ -3,10 +3,10 @@
 from promise import assert_its_role, each
 
 from acceptance.qualification.chances import Role
-from acceptance.qualification.scenarios import correlated
+from acceptance.qualification.scenarios import clustered_baselines, correlated
 
 
-@each(correlated)
+@each(correlated, clustered_baselines)
 def test_the_cluster_bounds_keep_the_risk_where_the_textbook_bounds_do_not(scenario):
     assert_its_role(scenario)
 

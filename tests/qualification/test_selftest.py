@@ -8,12 +8,13 @@ from click.testing import CliRunner
 
 import acceptance
 from acceptance.cli import commands
-from acceptance.kinds import mix, prevalence, proportion, rate, rule
+from acceptance.kinds import prevalence, proportion, rate, rule
 from acceptance.qualification import cases, selftest
 from acceptance.qualification.measuring import measure
 from acceptance.qualification.scenarios import independent
 from acceptance.stats import auc, comparison
 from acceptance.stats.bounds import Bounds
+from acceptance.stats.gamma_sums import GammaRatio
 from acceptance.verdict import Verdict
 
 
@@ -66,12 +67,9 @@ def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypa
     ("module", "name", "case"),
     [
         (rate, "garwood", "16 events"),
-        (proportion, "worst_cluster", "a miss in every track"),
-        (rate, "burst_bound", "the same in bursts"),
-        (mix, "gamma_bounds", "a mix"),
         (proportion, "sequential_proportion", "a sequential test"),
         (rate, "sequential_rate", "a sequential test of a rate"),
-        (comparison, "_square_and_add", "4 newly missed"),
+        
         (comparison, "ratio", "a ratio of miss rates"),
         (comparison, "rate_ratio", "a ratio of rates"),
         (auc, "auc_bounds", "six perfectly ranked"),
@@ -81,6 +79,14 @@ def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypa
 def test_damage_of_one_in_a_thousand_to_any_bound_is_noticed(monkeypatch, module, name, case):
     monkeypatch.setattr(cases, "CASES", [one for one in cases.CASES if one.name.startswith(case)])
     narrow(monkeypatch, module, name)
+    assert not next(cases.cases()).ok
+
+
+@pytest.mark.parametrize("case", ["a miss in every track", "the same in bursts", "a mix", "4 newly missed"])
+def test_damage_of_one_in_a_thousand_to_gaffkes_bound_is_noticed(monkeypatch, case):
+    monkeypatch.setattr(cases, "CASES", [one for one in cases.CASES if one.name.startswith(case)])
+    real = GammaRatio.quantile
+    monkeypatch.setattr(GammaRatio, "quantile", lambda *args: real(*args) * 0.999)
     assert not next(cases.cases()).ok
 
 

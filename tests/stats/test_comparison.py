@@ -8,6 +8,8 @@ from formulas import bounds, of_pairs, of_two, rule, verdicts
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from acceptance.stats.tallies import Releases
+
 COUNTS = st.integers(1, 900).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 DIFFERENCE, RATIO = rule("x <= baseline + 0.5%"), rule("x <= 1.2 * baseline")
 
@@ -41,26 +43,39 @@ def test_an_unpaired_difference_follows_its_formula(new, old):
 @pytest.mark.parametrize(
     "cells",
     [
-        (3, 2, 198, 2000),
+        (3, 2, 98, 2000),
         (0, 1, 1, 5),
         (1, 0, 1, 2),
-        (50, 49, 1, 100),
+        (20, 19, 1, 40),
         (1, 30, 2, 40),
         (9, 0, 3, 100),
         (2, 9, 0, 100),
     ],
 )
-def test_paired_bounds_follow_their_formula(cells):
+def test_paired_bounds_are_gaffkes(cells):
     new, old, both, n = cells
-
-    def parts_at(factor):
-        return (1, new, n), (-factor, old, n), (1 - factor, both, n)
-
-    assert bounds(DIFFERENCE, of_pairs(*cells)) == pytest.approx(
-        formulas.mover(parts_at(1), 0.05, paired=True)
+    changes = [(1, 1)] * new + [(-1, 1)] * old + [(0, 1)] * (n - new - old)
+    expected = (
+        formulas.gaffke_lower(changes, (-1, 1), 0.05, (-1, 1)),
+        formulas.gaffke_upper(changes, (1, 1), 0.05, (-1, 1)),
     )
-    expected = formulas.mover_ratio(parts_at, (new + both) / (old + both), 0.05, paired=True)
-    assert bounds(RATIO, of_pairs(*cells)) == pytest.approx(expected)
+    assert bounds(DIFFERENCE, of_pairs(*cells)) == pytest.approx(expected, rel=1e-5)
+    failures = [(1, 0)] * new + [(0, 1)] * old + [(1, 1)] * both
+    expected = (
+        formulas.gaffke_lower(failures, (0, 1), 0.05, (0, 1e6)),
+        formulas.gaffke_upper(failures, (1, 0), 0.05, (0, 1e6)),
+    )
+    assert bounds(RATIO, of_pairs(*cells)) == pytest.approx(expected, rel=1e-5)
+
+
+def test_unpaired_clusters_take_each_releases_own_bound_at_half_of_the_risk():
+    new, old = [(0, 10)] * 50 + [(4, 10), (1, 3)], [(0, 8)] * 40 + [(2, 8)] * 9
+    (new_low, new_high), (old_low, old_high) = (formulas.gaffke(each, 0.025, 10) for each in (new, old))
+    tally = Releases(formulas.of_tracks(new), formulas.of_tracks(old))
+    found = bounds(rule("x <= baseline + 1%", largest_cluster=10), tally)
+    assert found == pytest.approx((new_low - old_high, new_high - old_low), rel=1e-5)
+    found = bounds(rule("x <= 2 * baseline", largest_cluster=10), tally)
+    assert found == pytest.approx((new_low / old_high, new_high / old_low), rel=1e-5)
 
 
 def test_with_many_events_a_difference_is_plain_square_and_add():
@@ -83,7 +98,7 @@ def test_swapping_the_releases_mirrors_the_difference_and_inverts_the_ratio(new,
 
 def test_a_paired_difference_depends_only_on_the_pairs_that_differ():
     found = bounds(DIFFERENCE, of_pairs(3, 2, 198, 2000))
-    assert found == bounds(DIFFERENCE, of_pairs(3, 2, 0, 2000))
+    assert found == pytest.approx(bounds(DIFFERENCE, of_pairs(3, 2, 0, 2000)))
     assert found == pytest.approx(formulas.square_and_add(part(3, 2000), part(2, 2000)), rel=0.1)
     assert verdicts(DIFFERENCE, of_pairs(3, 2, 198, 2000)) == ["pass"]
     assert verdicts(DIFFERENCE, of_two(201, 2000, 200, 2000)) == ["inconclusive"]

@@ -16,7 +16,8 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.scores import Scale, Score, role_of
 from acceptance.stats.ranked_scores import Ranked
-from acceptance.stats.tallies import BurstSums, ClusterSums, Counts
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts
+from acceptance.stats.units import Units
 from acceptance.thresholds import window_ends
 from acceptance.thresholds.rounding import CANDIDATES, Rounding
 from acceptance.thresholds.selection import with_shared_risk
@@ -44,12 +45,13 @@ def window(judges, tallies, high, low):
 
 def of_counts(found):
     return [
-        (role, cache(lambda k, n, rule=rule: rule.judge(Counts.of(k, n)).passed[0])) for role, rule in found
+        (role, cache(lambda k, n, rule=rule: rule.verdicts(Counts.of(k, n)).passed[0]))
+        for role, rule in found
     ]
 
 
 def of_tallies(found):
-    return [(role, lambda tally, rule=rule: rule.judge(tally).passed[0]) for role, rule in found]
+    return [(role, lambda tally, rule=rule: rule.verdicts(tally).passed[0]) for role, rule in found]
 
 
 def assert_at_most_5_percent(broken):
@@ -99,24 +101,15 @@ def test_without_its_own_correction_it_would_not():
     assert np.mean(flat_precision(shared=False, runs=400)) > 0.1
 
 
-def sums(*values):
-    return [np.array([value], dtype=float) for value in values]
-
-
 def by_track(failed):
-    y, m, count = failed.sum(axis=1), failed.shape[1], len(failed)
-    return (ClusterSums(*sums(y.sum(), failed.size, count, (y * y).sum(), y.sum() * m, count * m * m, m)),)
+    counts = np.bincount(failed.sum(axis=1))
+    return (ClusteredTrials.of(Units.of(np.arange(counts.size), failed.shape[1], counts)),)
 
 
 def by_drive(alarms):
     """Each drive is 1 km."""
-    y = alarms.sum(axis=1)
-    r = y - y.mean()
-    return (
-        BurstSums(
-            *sums(y.sum(), len(y), len(y), (y * np.minimum(y, alarms.shape[1])).sum(), (r * r).sum(), r.max())
-        ),
-    )
+    counts = np.bincount(alarms.sum(axis=1))
+    return (ClusteredEvents.of(Units.of(np.arange(counts.size), 1, counts)),)
 
 
 @pytest.mark.parametrize("shared_by_frames", [0.5, 1.0])

@@ -82,7 +82,7 @@ class Survey:
         """
         tests = [sql.all_of(_inside(spot), _outside(without)) for spot in spots]
         grid = self.counter.grid
-        return Spots(grid, "clusters" if shares else grid.weighing, self._rows, tests).tally(self.counter)
+        return Spots(grid, 1 if shares else grid.weighing, self._rows, tests).tally(self.counter)
 
     def close(self) -> None:
         for rows in self._rows.values():

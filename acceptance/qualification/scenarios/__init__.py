@@ -1,9 +1,17 @@
 """The simulated systems on which every method's chances are measured."""
 
 from acceptance.qualification.chances import Scenario
-from acceptance.qualification.scenarios import baselines, correlated, independent, mixes, scores, sequential
+from acceptance.qualification.scenarios import (
+    baselines,
+    clustered_baselines,
+    correlated,
+    independent,
+    mixes,
+    scores,
+    sequential,
+)
 
 
 def all_scenarios() -> list[Scenario]:
-    modules = (independent, correlated, mixes, baselines, sequential, scores)
+    modules = (independent, correlated, mixes, baselines, clustered_baselines, sequential, scores)
     return [scenario for module in modules for scenario in module.scenarios()]

@@ -105,8 +105,8 @@ def _paired(n: int, new: float, old: float, both: float, of_misses: bool = True)
         probabilities = np.exp(special.gammaln(n + 1) + terms.sum(axis=0))
         matters = probabilities > 1e-9
         ours, theirs, shared, _ = cells[:, matters]
-        tally = _tally(ours + shared, n, theirs + shared, n, of_misses)
-        return weighed(judge, Pairs(tally.first, tally.second, ours, theirs, shared), probabilities[matters])
+        pairs = Pairs.of(ours, theirs, shared, np.full(ours.shape, float(n)), events_fail=of_misses)
+        return weighed(judge, pairs, probabilities[matters])
 
     return experiment
 

@@ -11,7 +11,7 @@ from acceptance.qualification import samples
 from acceptance.qualification.chances import Role, Scenario, binomial, enumerated, poisson, rule, simulated
 from acceptance.qualification.populations import BURST_SIZES, Lengths, drives, tracks
 from acceptance.qualification.samples import Domain
-from acceptance.qualification.scenarios.correlated import FEW, GIANTS, GIANTS_TEXT, UNEVEN
+from acceptance.qualification.scenarios.correlated import FEW, GIANTS, UNEVEN
 
 # The domain's shares, the test's sizes, and the true values.
 _STRATA = (
@@ -61,22 +61,23 @@ def _independent(
         )
 
 
-def _clustered(text: str, domain: Domain, n: int, burst: int | None, role: Role = Role.AT_LIMIT) -> Scenario:
+def _clustered(
+    text: str, domain: Domain, n: int, role: Role = Role.AT_LIMIT, *, is_rate: bool = False
+) -> Scenario:
+    """With the worst cluster stated truthfully."""
     limit = domain.truth * (2 if role is Role.GOOD else 1)
     experiment = simulated(
-        lambda *runs: samples.of_domain(domain, samples.draw(domain.share, n, *runs), burst=burst)
+        lambda *runs: samples.of_domain(domain, samples.draw(domain.share, n, *runs), is_rate=is_rate)
     )
-    if burst is None:
-        return Scenario(
-            "mix, clustered proportion", text, rule(f"miss_rate <= {limit}", mixed=True), experiment, role
-        )
-    return Scenario(
-        "mix, clustered rate", text, rule(f"brakes <= {limit} per km", mixed=True), experiment, role
-    )
+    if is_rate:
+        judge = rule(f"brakes <= {limit} per km", mixed=True, burst=domain.events.sum(axis=1).max())
+        return Scenario("mix, clustered rate", text, judge, experiment, role)
+    judge = rule(f"miss_rate <= {limit}", mixed=True, largest_cluster=domain.size.sum(axis=1).max())
+    return Scenario("mix, clustered proportion", text, judge, experiment, role)
 
 
 def _tracks() -> Iterator[Scenario]:
-    for lengths, n in product(get_args(Lengths), (100, 1000, 5000)):
+    for lengths, n in product(get_args(Lengths), (1000, 5000, 50_000)):
         day, night = tracks(lengths, "in whole tracks", 0.001), tracks(lengths, "in whole tracks", 0.03)
         longest = tracks(lengths, "in the longest tracks", 0.03)
         for text, domain in (
@@ -89,26 +90,31 @@ def _tracks() -> Iterator[Scenario]:
                 Domain.of(_MIX, (day, 0.7, _DAY), (longest, 0.3, _BOTH)),
             ),
         ):
-            yield _clustered(f"{n:,} tracks of {lengths} length, {text}", domain, n, None)
+            yield _clustered(f"{n:,} tracks of {lengths} length, {text}", domain, n)
     longest = tracks("log-normal", "in the longest tracks", 0.5)
     text = "50%, 10 tracks of log-normal length, misses in the longest tracks"
-    yield _clustered(text, Domain.of(_MIX, (longest, 1, _BOTH)), 10, None)
-    yield _clustered(GIANTS_TEXT, Domain.of(_MIX, (GIANTS, 1, _BOTH)), 1000, None, Role.WEAK)
+    yield _clustered(text, Domain.of(_MIX, (longest, 1, _BOTH)), 10)
+    for n in (1000, 3100):
+        text = f"1%, {n:,} tracks; one in 1,000 is ten times as long and missed"
+        yield _clustered(text, Domain.of(_MIX, (GIANTS, 1, _BOTH)), n)
     day, night = (tracks("equal", "in parts of tracks", rate) for rate in (0.003, 0.01))
     good = Domain.of(_MIX, (day, 0.8, _DAY), (night, 0.2, _NIGHT))
-    yield _clustered("half of a 1% limit, 3,000 tracks, a fifth at night", good, 3000, None, Role.GOOD)
+    yield _clustered("half of a 1% limit, 3,000 tracks, a fifth at night", good, 3000, Role.GOOD)
 
 
 def _drives() -> Iterator[Scenario]:
-    for (bursts, sizes), (n, events) in product(BURST_SIZES.items(), ((100, 0.5), (2000, 0.3))):
+    for bursts, (n, events) in product(BURST_SIZES, ((100, 0.5), (2000, 0.3))):
         day, night = drives(bursts, events / 20), drives(bursts, events)
-        text, burst = f"{n:,} drives, bursts {bursts}", max(sizes)
+        text = f"{n:,} drives, bursts {bursts}"
         apart = Domain.of(_MIX, (day, 0.9, _DAY), (night, 0.1, _NIGHT))
-        yield _clustered(f"{text}, a tenth at night, where most events are", apart, n, burst)
+        yield _clustered(f"{text}, a tenth at night, where most events are", apart, n, is_rate=True)
         shared = Domain.of(_MIX, (day, 0.7, _DAY), (night, 0.3, _BOTH))
-        yield _clustered(f"{text}, some causes with a burst in each stratum", shared, n, 2 * burst)
+        yield _clustered(f"{text}, some causes with a burst in each stratum", shared, n, is_rate=True)
     uneven = drives("of 1", 2, rates=UNEVEN)
     domain = Domain.of(_MIX, (uneven, 0.7, _DAY), (uneven, 0.3, _NIGHT))
-    yield _clustered("30 drives, a tenth of them with 31 times the rate", domain, 30, 1, Role.WEAK)
+    for n in (30, 1000):
+        yield _clustered(f"{n:,} drives, a tenth of them with 31 times the rate", domain, n, is_rate=True)
     good = Domain.of(_MIX, (drives("of 5", 0.05), 0.8, _DAY), (drives("of 5", 0.2), 0.2, _NIGHT))
-    yield _clustered("half of the limit, 1,500 drives, 120 events in bursts of 5", good, 1500, 5, Role.GOOD)
+    yield _clustered(
+        "half of the limit, 1,500 drives, 120 events in bursts of 5", good, 1500, Role.GOOD, is_rate=True
+    )

@@ -105,13 +105,16 @@ def _prevalences() -> Iterator[Scenario]:
         judge = rule(f"precision >= {_precision(prevalence, recall, alarms)}", prevalence=prevalence)
         text = f"at {prevalence:g}, {positives:,} positives, {negatives:,} negatives"
         yield Scenario("prevalence", text, judge, _detector(positives, recall, negatives, alarms))
-    classes = tracks("geometric", "in whole tracks", 0.1).mirrored(), tracks("equal", "in whole tracks", 0.01)
+    classes = tracks("geometric", "in whole tracks", 0.1), tracks("equal", "in whole tracks", 0.01)
 
     def draw(runs: int, generator: np.random.Generator) -> Tally:
-        found, false = (samples.of_tracks(c, samples.draw(c.share, 1000, runs, generator)) for c in classes)
-        return Classes(found, false)
+        positives, negatives = (samples.draw(each.share, 10_000, runs, generator) for each in classes)
+        return Classes(
+            samples.of_tracks(classes[0], positives, events_fail=False),
+            samples.of_tracks(classes[1], negatives),
+        )
 
-    judge = rule(f"precision >= {_precision(0.01, 0.9, 0.01)}", prevalence=0.01)
-    yield Scenario("prevalence", "at 0.01, 1,000 tracks of each class", judge, simulated(draw))
+    judge = rule(f"precision >= {_precision(0.01, 0.9, 0.01)}", prevalence=0.01, largest_cluster=400)
+    yield Scenario("prevalence", "at 0.01, 10,000 tracks of each class", judge, simulated(draw))
     text, good = "65% against 50% at 1%, 500 positives, 10,000 negatives", _detector(500, 0.9, 10_000, 0.005)
     yield Scenario("prevalence", text, rule("precision >= 50%", prevalence=0.01), good, Role.GOOD)

@@ -1,4 +1,7 @@
-"""A look after every trial, or every kilometre, with every path enumerated."""
+"""A look after every trial, or every kilometre, with every path enumerated.
+
+Growing clusters are simulated.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -6,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from acceptance.kinds.rule import Judgement, Rule
+from acceptance.qualification import samples
 from acceptance.qualification.chances import (
     Chances,
     Count,
@@ -16,10 +20,12 @@ from acceptance.qualification.chances import (
     poisson,
     rule,
 )
+from acceptance.qualification.populations import Population, kinds
 from acceptance.stats.bisection import first_whole, for_all
 from acceptance.stats.bounds import Floats, Mask
-from acceptance.stats.tallies import Counts
+from acceptance.stats.tallies import Counts, Totals
 
+_LOOKS = 40  # at growing clusters
 _Growth = Callable[[float], Count]  # the failures that some more trials or kilometres bring
 
 
@@ -42,6 +48,68 @@ def scenarios() -> Iterator[Scenario]:
         judge = rule(f"{criterion} per 1,000 km", method="sequential", expect=expect)
         yield Scenario("sequential, rate", text, judge, every_look(lambda km: poisson(km / 1000), 150_000))
     yield from _for_comparison()
+    yield from _of_tracks()
+    yield from _of_drives()
+
+
+def _of_tracks() -> Iterator[Scenario]:
+    name = "sequential, clustered proportion"
+    for description, population, cap, step in (
+        ("whole tracks are missed", kinds((0, 30, 99), (30, 30, 1)), None, 100),
+        ("a rare long track is missed", kinds((0, 30, 999), (300, 300, 1)), None, 1000),
+        ("most misses are steady", kinds((1, 20, 49), (20, 20, 1)), None, 20),
+        ("uneven tracks weigh the same", kinds((0, 5, 80), (1, 40, 15), (70, 90, 5)), 1, 25),
+        ("uneven tracks weigh up to 20", kinds((0, 5, 80), (1, 40, 15), (70, 90, 5)), 20, 25),
+    ):
+        truth = population.truth_up_to(cap) if cap else population.truth
+        judge = rule(
+            f"miss_rate <= {truth}",
+            method="sequential",
+            expect=truth / 2,
+            largest_cluster=cap or population.largest,
+        )
+        text = f"{description}, {_LOOKS} looks {step:,} tracks apart"
+        yield Scenario(name, text, judge, _growing(population, step, partial(samples.of_tracks, cap=cap)))
+    judge = rule("miss_rate <= 1%", method="sequential", expect=0.005, largest_cluster=30)
+    good = _growing(kinds((0, 30, 98), (7.5, 30, 2)), 50, samples.of_tracks)
+    yield Scenario(name, f"0.5% against 1%, within {50 * _LOOKS:,} tracks", judge, good, Role.GOOD)
+
+
+def _of_drives() -> Iterator[Scenario]:
+    name, bursts = "sequential, clustered rate", kinds((0, 100, 97), (5, 100, 3))
+    for description, population, tally_of in (
+        ("bursts of 5", bursts, samples.of_drives),
+        ("an event log with bursts of 5", bursts, samples.of_event_log),
+        ("short drives have the events", kinds((0, 500, 50), (1, 20, 45), (8, 20, 5)), samples.of_drives),
+    ):
+        judge = rule(
+            f"brakes <= {population.truth} per km",
+            method="sequential",
+            expect=population.truth / 2,
+            burst=population.burst,
+        )
+        yield Scenario(
+            name, f"{description}, {_LOOKS} looks 30 drives apart", judge, _growing(population, 30, tally_of)
+        )
+    judge = rule(f"brakes <= {2 * bursts.truth} per km", method="sequential", expect=bursts.truth, burst=5)
+    text = f"half of the limit, bursts of 5, within {20 * _LOOKS:,} drives"
+    yield Scenario(name, text, judge, _growing(bursts, 20, samples.of_drives), Role.GOOD)
+
+
+def _growing(
+    population: Population, step: int, tally_of: Callable[[Population, Floats], Totals]
+) -> Experiment:
+    """The chances of ever passing and of ever failing, with a look after every `step` clusters."""
+
+    def experiment(judge: Rule, runs: int, generator: np.random.Generator) -> Chances:
+        counts, (passed, failed) = np.zeros((runs, population.share.size)), np.zeros((2, runs), dtype=bool)
+        for _ in range(_LOOKS):
+            counts += samples.draw(population.share, step, runs, generator)
+            judged = judge.verdicts(tally_of(population, counts))
+            passed, failed = passed | judged.passed, failed | judged.failed
+        return Chances(float(passed.mean()), float(failed.mean()), runs)
+
+    return experiment
 
 
 def _for_comparison() -> Iterator[Scenario]:

@@ -1,0 +1,117 @@
+"""The doubt where the file does not limit an unseen cluster, or where a tested one exceeds that limit.
+
+The limits come from how the test was designed, so no message proposes the largest value that was seen.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from acceptance.doubts import Doubt
+from acceptance.stats.bounds import Floats, Mask, floats
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Totals
+from acceptance.words import counted, plain_number, plural
+
+if TYPE_CHECKING:
+    from acceptance.spec.resolution import ResolvedRequirement
+
+
+def cluster_noun(requirement: ResolvedRequirement) -> str:
+    """What the user calls a cluster: the last of the columns that identify one."""
+    named = (side.data.cluster_columns for side in requirement.sides if side.data.cluster_columns)
+    return re.sub(r"(?i)[ _-](id|no|nr|number|name)$", "", next(named, ("cluster",))[-1])
+
+
+def _choices(requirement: ResolvedRequirement) -> str:
+    """The three ways to say how much a cluster counts, each as the line to add."""
+    cluster = cluster_noun(requirement)
+    return (
+        f"Add one of these lines to the data set '{requirement.side.name}', or to the requirement. With  "
+        f"weigh: clusters  each "
+        f"{cluster} counts the same. With  weigh: up to N  each counts for its trials, but for no more "
+        f"than N. With  "
+        f"largest_cluster: N  every trial counts the same, and N is the most trials that the design of "
+        f"the test lets one {cluster} have."
+    )
+
+
+def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> list[Doubt]:
+    """For a proportion."""
+    clustered = [each for each in tallies if isinstance(each, ClusteredTrials) and each.size.any()]
+    if not clustered or requirement.stated.method == "observed":
+        return []
+    cluster, stated = cluster_noun(requirement), requirement.largest_cluster
+    trial, largest = (
+        "window" if requirement.stated.window else "trial",
+        np.max([each.largest for each in clustered], axis=0),
+    )
+    if stated is None:
+        mean = clustered[0].size.sum() / clustered[0].clusters.sum()
+        message = (
+            f"The file does not say how much one {cluster} can count, and no data can show how long an "
+            f"unseen one is. "
+            f"Those tested have {mean:,.1f} {trial}s on average. {_choices(requirement)} The first two limit "
+            f"an average over {plural(cluster)}, which is another question than the share of all {trial}s. "
+            f"Until then, the bounds shown hold only if no {cluster} is longer than those tested."
+        )
+        return _touching(largest > 0, message)
+    message = (
+        f"'largest_cluster' says that no {cluster} has more than {counted(stated, trial)}, but some "
+        f"{cluster} has more. "
+        "State the most that the design of the test allows, or check that the ids in 'correlated_by' "
+        "tell them apart."
+    )
+    return _touching(largest > stated, message)
+
+
+def burst_doubts(
+    requirement: ResolvedRequirement, tally: Totals, burst: float, allowed: Floats | float
+) -> list[Doubt]:
+    """For a pass that rests on an upper bound on a rate. `allowed` is the events for one unit of exposure."""
+    if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
+        return []
+    units, cluster = tally.units, cluster_noun(requirement)
+    excess = units.most(units.y - floats(allowed, tally.size)[0][units.slice] * units.m)
+    beyond = " beyond what the limit allows for its exposure" * tally.has_exposures
+    message = (
+        f"'burst' says that no {cluster} has more than {counted(burst, 'event')}{beyond}, but some "
+        f"{cluster} has more. "
+        f"State the most events that one bad {cluster} can hold, whatever their causes."
+    )
+    return _touching(excess > burst * (1 + 1e-9), message)
+
+
+def exposure_doubts(requirement: ResolvedRequirement, tally: Totals) -> list[Doubt]:
+    """For a pass that rests on a lower bound on a rate, which one long cluster without events would pull
+    down.
+    """
+    if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
+        return []
+    cluster, stated, per = cluster_noun(requirement), requirement.largest_exposure, requirement.criterion.per
+    unit = per.unit if per else ""
+    if stated is None:
+        message = (
+            f"A pass here rests on a lower bound on a rate, which one unseen long {cluster} without "
+            f"events would pull "
+            f"down. Add  largest_exposure: N {unit}  to the requirement, where N is the most that the "
+            f"design of the test lets one {cluster} have."
+        )
+        return _touching(tally.size > 0, message)
+    message = (
+        f"'largest_exposure' says that no {cluster} has more than {plain_number(stated)} {unit}, but "
+        f"some {cluster} has "
+        "more. State the most that the design of the test allows."
+    )
+    return _touching(tally.largest > stated * (1 + 1e-9), message)
+
+
+def _touching(slices: Mask, message: str) -> list[Doubt]:
+    return (
+        [Doubt("cluster-size", message, slices=tuple(np.flatnonzero(slices).tolist()))]
+        if slices.any()
+        else []
+    )
