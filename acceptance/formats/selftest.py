@@ -117,7 +117,8 @@ def _difference(one: Comparison) -> str:
 
 
 def _excess(one: Measurement) -> str:
-    needed = "neither may exceed" if one.role is Role.AT_LIMIT else "passes should exceed"
+    needs = {Role.AT_LIMIT: "neither may exceed", Role.FOR_PASSES: "passes may not exceed"}
+    needed = needs.get(one.role, "passes should exceed")
     chances = f"passes {_share(one.passing)} and fails {_share(one.failing)}; {needed} {_share(one.allowed)}"
     return f"{one.method}, {one.scenario}: {one.error or chances}"
 

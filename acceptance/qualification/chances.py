@@ -26,6 +26,7 @@ _STANDARD_ERRORS = 4  # of a simulation: chance alone goes beyond them about onc
 
 class Role(StrEnum):
     AT_LIMIT = "at limit"  # the system is exactly at its limit, and the promise must hold
+    FOR_PASSES = "at limit, for passes"  # the same, where a FAIL takes the tested exposures as given
     GOOD = "good"  # the system is better than its limit
     MISSTATED = "misstated"  # at the limit, where the requirement file understates how bad a cluster can be
     TEXTBOOK = "textbook"  # at the limit, with an exact bound used where its assumptions do not hold

@@ -40,6 +40,8 @@ class Measurement:
             return False
         if self.role is Role.AT_LIMIT:
             return max(self.passing, self.failing) <= self.allowed
+        if self.role is Role.FOR_PASSES:
+            return self.passing <= self.allowed
         # A good system has to pass, and a misused bound has to show that the experiment can see a fault.
         return self.role is Role.MISSTATED or self.passing > self.allowed
 

@@ -18,6 +18,8 @@ def assert_its_role(scenario, confidence=0.95):
     allowed = found.allowed(1 - confidence)
     if scenario.role is Role.AT_LIMIT:
         assert max(found.passing, found.failing) <= allowed
+    elif scenario.role is Role.FOR_PASSES:
+        assert found.passing <= allowed
     elif scenario.role is Role.MISSTATED:
         assert allowed < found.passing < 0.45
     else:

@@ -88,9 +88,9 @@ def _of_drives() -> Iterator[Scenario]:
             expect=population.truth / 2,
             burst=population.burst,
         )
-        yield Scenario(
-            name, f"{description}, {_LOOKS} looks 30 drives apart", judge, _growing(population, 30, tally_of)
-        )
+        role = Role.AT_LIMIT if population is bursts else Role.FOR_PASSES
+        looks = _growing(population, 30, tally_of)
+        yield Scenario(name, f"{description}, {_LOOKS} looks 30 drives apart", judge, looks, role)
     judge = rule(f"brakes <= {2 * bursts.truth} per km", method="sequential", expect=bursts.truth, burst=5)
     text = f"half of the limit, bursts of 5, within {20 * _LOOKS:,} drives"
     yield Scenario(name, text, judge, _growing(bursts, 20, samples.of_drives), Role.GOOD)
