@@ -7,6 +7,7 @@ data:
   objects:                          # one row for each object in each frame
     path: data/objects-2.5.csv
     correlated_by: track            # the frames of one object fail together
+    largest_cluster: 3              # each object is recorded in three frames
     key: [track, frame]
     actual: truth == 'pedestrian'
     predicted: score >= 1.5

@@ -7,6 +7,7 @@ data:
   pedestrians:                      # one row for each pedestrian in each frame
     path: data/tracks.csv
     correlated_by: track
+    largest_cluster: 10             # each pedestrian is recorded in ten frames
     order: frame
     actual: true
     predicted: score >= 0
@@ -14,7 +15,7 @@ data:
   sequences:                        # one row for each recorded sequence
     path: data/sequences.csv
     correlated_by: sequence
-    burst: 3                        # one ghost is reported in three images at most
+    burst: 3                        # one sequence holds three false positives at most
     exposure: {images: images}
     metrics:
       false_positives: {events: false_positives}

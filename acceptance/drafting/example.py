@@ -13,6 +13,7 @@ data:
   objects:
     path: {path}
     correlated_by: track            # the frames of one object fail together
+    weigh: clusters                 # each object counts the same, however many frames it has
     actual: truth == 'pedestrian'
     predicted: score >= 0.5
     conditions:

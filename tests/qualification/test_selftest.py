@@ -69,7 +69,6 @@ def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypa
         (rate, "garwood", "16 events"),
         (proportion, "sequential_proportion", "a sequential test"),
         (rate, "sequential_rate", "a sequential test of a rate"),
-        
         (comparison, "ratio", "a ratio of miss rates"),
         (comparison, "rate_ratio", "a ratio of rates"),
         (auc, "auc_bounds", "six perfectly ranked"),
