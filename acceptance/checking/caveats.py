@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from acceptance.counting.counter import RequirementCounter
 from acceptance.kinds.dispatch import rule_of
-from acceptance.results.records import Dispersion, SliceResult
+from acceptance.results.records import SliceResult
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.stats.tallies import Pairs, Releases, Tally
 from acceptance.words import counted, plain_number
-
-_BUNCHED = 0.01  # the p-value below which events that were declared independent are called bunched
 
 
 def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
@@ -44,10 +42,8 @@ def _of_side(requirement: ResolvedRequirement, side: Side) -> Iterator[str]:
         yield f"No {cluster} has more than {counted(size, trial)}."
 
 
-def warnings(
-    counter: RequirementCounter, dispersion: Dispersion | None, slices: list[SliceResult]
-) -> list[str]:
-    requirement, grid = counter.requirement, counter.grid
+def warnings(counter: RequirementCounter, slices: list[SliceResult]) -> list[str]:
+    grid = counter.grid
     found = [
         f"The values of '{axis.name}' are only those seen, so one that was never tested does not block."
         for axis in (grid.axes[name] for name in grid.per)
@@ -55,11 +51,4 @@ def warnings(
     ]
     if not slices:
         found.append("No slice is left to judge.")
-    if requirement.stated.method == "observed":
-        return found
-    if dispersion and dispersion.p_value < _BUNCHED:
-        found.append(
-            f"The events bunch in some rows, with {dispersion.index:.1f} times the variance of independent "
-            "ones, so the bounds may be too narrow. State 'correlated_by' and 'burst'."
-        )
     return found

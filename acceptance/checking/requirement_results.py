@@ -6,6 +6,7 @@ import numpy as np
 
 from acceptance.checking import caveats
 from acceptance.checking.doubt_results import doubt_results, open_doubts
+from acceptance.checking.pooled_rows import pooled_rows
 from acceptance.checking.sentences import at_least_in_words, sentence
 from acceptance.counting.counter import RequirementCounter
 from acceptance.counting.evidence import Evidence
@@ -79,7 +80,7 @@ def requirement_result(
         warnings=[
             *counter.warnings(),
             *rule.warnings(counter, tally),
-            *caveats.warnings(counter, dispersion, slices),
+            *caveats.warnings(counter, slices),
             *(note for scan in scans for note in evidence.notes[scan.name]),
         ],
     )
@@ -87,7 +88,7 @@ def requirement_result(
 
 def doubts_of(rule: Rule, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
     """Those that the audit of the rows raised, and those that the requirement's kind has of its tally."""
-    return [*counter.doubts, *rule.doubts(counter, tally)]
+    return [*counter.doubts, *rule.doubts(counter, tally), *pooled_rows(rule, counter, tally)]
 
 
 def _judged_slices(

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import Any
 
+from acceptance.checking.doubt_results import doubt_results, open_doubt_notes
 from acceptance.checking.planned_counts import planned_counts
-from acceptance.checking.requirement_results import limit_of
+from acceptance.checking.requirement_results import doubts_of, limit_of
 from acceptance.counting.counter import RequirementCounter
 from acceptance.counting.evidence import read_evidence
 from acceptance.counting.survey.levels import Surveyor
@@ -19,7 +20,7 @@ from acceptance.exploration.result import Exploration, Search, Skipped, Unsearch
 from acceptance.exploration.weak_spots import Lead, Searcher
 from acceptance.kinds.columns import as_rows
 from acceptance.kinds.rule import Rule
-from acceptance.results.records import Measured
+from acceptance.results.records import DoubtResult, Measured
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.loaded import Spec
 from acceptance.stats.tallies import Totals
@@ -42,11 +43,18 @@ def explore(
         counters = read_evidence(session, plans).counters.values()
         names = _Names(fold(name) for offer in offers for name in _names(offer))
         searches = []
+        doubts: dict[str, list[DoubtResult]] = {}
         for alike, offer, counter in zip(asked, offers, counters, strict=True):
-            alike.rule.count(counter)  # it refuses what `check` would, such as events without exposure
+            tally = alike.rule.count(
+                counter
+            )  # it refuses what `check` would, such as events without exposure
+            raised = doubts_of(alike.rule, counter, tally)
+            doubts |= {each.id: doubt_results(each, raised) for each in alike.requirements}
             searches.append(_search(alike, offer, counter, len(asked), names))
     skipped = [Skipped(requirement=name, reason=reason) for name, reason in reasons.items() if reason]
-    return Exploration(title=spec.file.title, searches=searches, skipped=skipped)
+    return Exploration(
+        title=spec.file.title, searches=searches, skipped=skipped, warnings=open_doubt_notes(doubts)
+    )
 
 
 class _Names:

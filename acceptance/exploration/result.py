@@ -53,4 +53,6 @@ class Exploration(Record):
     format: int = 1
     searches: list[Search]
     skipped: list[Skipped]
+    warnings: list[str] = []
+    """The doubts that are open about the rows that were searched."""
     title: str

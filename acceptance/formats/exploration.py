@@ -51,7 +51,14 @@ def exploration_text(exploration: Exploration, *, plain: bool = False) -> str:
         body = (Padding(part, (0, 0, 0, 2), expand=False) for part in _body(search))
         blocks += [console.render(_heading(search), *body, plain=plain), *_to_paste(search), "\n"]
     skipped = [f"{each.requirement} is not searched: {each.reason}." for each in exploration.skipped]
-    return "".join([*blocks, console.render(*skipped, *_closing(exploration), plain=plain)])
+    return "".join(
+        [
+            *blocks,
+            console.render(
+                *map(console.text, exploration.warnings), *skipped, *_closing(exploration), plain=plain
+            ),
+        ]
+    )
 
 
 def _heading(search: Search) -> Text:

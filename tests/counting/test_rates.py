@@ -87,8 +87,8 @@ def test_a_logs_clusters_have_no_exposure_of_their_own(logged):
 def test_bunched_events_that_were_declared_independent_are_pointed_out(check):
     bunched = check("km,n\n99 × 1000,0\n1000,12\n", DRIVES, criterion=RATE)
     spread = check("km,n\n88 × 1000,0\n12 × 1000,1\n", DRIVES, criterion=RATE)
-    assert bunched.dispersion.p_value < 1e-6 and any("bunch" in warning for warning in bunched.warnings)
-    assert spread.dispersion.p_value > 0.5 and not spread.warnings
+    assert bunched.dispersion.p_value < 1e-6 and bunched.slices[0].doubts == ["pooled-rows"]
+    assert spread.dispersion.p_value > 0.5 and not spread.doubts
 
 
 def test_few_clusters_are_pointed_out(check):

@@ -119,13 +119,14 @@ def test_a_release_that_is_its_own_baseline(write, old, predicted, expected):
     assert doubts_in(acceptance.check({"data": sets, "requirements": [asked]}).requirements[0]) == expected
 
 
-def test_a_doubt_closes_every_threshold_and_is_named_in_a_plan():
+def test_a_doubt_closes_every_threshold_and_is_named_by_plan_and_explore():
     rows = {"t": pd.concat([detections(200)] * 2)}
     data = {"t": {"correlated_by": "none", "actual": "label == 1", "predicted": "score >= 0.5"}}
     spec = {"data": data, "requirements": [{"id": "R", "criterion": "miss_rate <= 1%"}]}
     thresholds = acceptance.threshold(spec, rows)
     assert thresholds.window is None and "Open doubt repeated-rows, in R" in thresholds.warnings[0]
     assert "Open doubt repeated-rows, in R" in acceptance.plan(spec, data=rows).to_json()
+    assert "Open doubt repeated-rows, in R" in str(acceptance.explore(spec, rows))
 
 
 def test_among_many_short_slices_a_few_add_up_by_chance(check):
