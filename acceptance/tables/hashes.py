@@ -27,9 +27,9 @@ def digest(file: File) -> Digest:
     is_text = file.format in ("delimited", "json")
     if is_text and not file.zipped:
         sha = hashlib.sha256()
-        lines = _count_lines(file, sha)
+        lines = count_lines(file, sha)
     else:
-        lines = _count_lines(file, None) if is_text else 0
+        lines = count_lines(file) if is_text else 0
         try:
             with file.path.open("rb") as stored:
                 sha = hashlib.file_digest(stored, "sha256")
@@ -38,7 +38,7 @@ def digest(file: File) -> Digest:
     return Digest(sha.hexdigest(), file.path.stat().st_size, lines)
 
 
-def _count_lines(file: File, sha: Any) -> int:
+def count_lines(file: File, sha: Any = None) -> int:
     breaks = lines = 0
     with file.open() as stream:
         while chunk := stream.read(_CHUNK):

@@ -112,6 +112,7 @@ class Wanted:
     read: Read
     scratch: Path  # a temporary folder
     filled: bool = False  # whether `fill` says what some empty cell means
+    may_miss_rows: bool = False  # whether the data set accepts the doubt `missing-results`
     whole_rows: bool = False  # whether every other column that has a name of its own is wanted too
 
     def positions(self, header: Iterable[str], name: str) -> dict[str, int]:

@@ -128,4 +128,5 @@ class ScanPlan(Atoms):
     def wanted(self, more: Iterable[Column] = ()) -> Wanted:
         """What the readers are to look for, with `more` columns that a file may lack."""
         optional = tuple(c for c in dict.fromkeys([*self._optional, *more]) if c not in self._required)
-        return Wanted(tuple(self._required), optional, self.data.read, self._scratch, self._keeps_gaps)
+        required, may_miss_rows = tuple(self._required), "missing-results" in self.data.accept
+        return Wanted(required, optional, self.data.read, self._scratch, self._keeps_gaps, may_miss_rows)

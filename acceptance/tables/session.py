@@ -53,7 +53,8 @@ class Session:
 
 def _joined(data_set: NamedDataSet, join: Join) -> NamedDataSet:
     """A joined table, as a data set of its own."""
-    data = DataSet().model_copy(update={"path": join.path, "table": join.table, "read": join.read})
+    keys = {"path": join.path, "table": join.table, "read": join.read, "accept": data_set.data.accept}
+    data = DataSet().model_copy(update=keys)
     return replace(data_set, name=join.table or f"{data_set.name}.join", data=data)
 
 

@@ -81,6 +81,14 @@ def test_a_field_that_is_no_object_in_one_row_is_refused_by_its_line(refusal, wr
     assert message.startswith("t.jsonl:4: 'run' holds \"timed out\"")
 
 
+@pytest.mark.parametrize(("gap", "line"), [("", 2), ("\n", 3)])
+def test_a_list_of_plain_values_is_exploded_too(check, write, gap, line):
+    write("t.jsonl", '{"say": ["ok", "a,\\n\\"b"]}\n' + gap + '{"say": ["ok", "bad"]}\n')
+    data = {"path": "t.jsonl", "actual": True, "predicted": "say != 'bad'", "read": {"explode": "say"}}
+    requirement = check(None, data)
+    assert (requirement.slices[0].trials, [row.line for row in requirement.failing_rows]) == (4, [line])
+
+
 def test_the_rows_of_a_document_keep_their_lines(check, refusal, write):
     write("t.json", '{"note": "[{", "Log": {"runs": [\n\n' + lines(PROMPTS).replace("}\n{", "},\n{") + "]}}")
     assert "rows: log.runs" in refusal(None, LIT | {"path": "t.json"})

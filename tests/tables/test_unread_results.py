@@ -26,14 +26,25 @@ def doubts(requirement):
         "s0,1,0.1\n" + CLEAN,
         "label,conf\n40 × 1,0.1\n" + CLEAN,
         "Old rig\nScore (0-1),label\n3 × 0.1,1\n\n" + CLEAN,
-        'label,score,note\n1,0.9,"a\n1,0.1,b\n1,0.1,c"\n400 × 1,0.9,\n',
-        'id,note,label,score\ns1,"5 tall,1,0.1\ns2,6 tall",1,0.9\n400 × s$N,,1,0.9\n',
     ],
 )
 def test_lines_that_look_like_results_and_are_not_read_hold_the_pass_back(check, table):
     requirement = check(table)
     assert (doubts(requirement), requirement.verdict) == (["missing-results"], "inconclusive")
     assert check(table, {"accept": {"missing-results": "those lines are notes"}}).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'label,score,note\n1,0.9,"a\n1,0.1,b\n1,0.1,c"\n400 × 1,0.9,\n',
+        'id,note,label,score\ns1,"5 tall,1,0.1\ns2,6 tall",1,0.9\n400 × s$N,,1,0.9\n',
+    ],
+)
+def test_rows_inside_a_quoted_cell_are_refused_until_the_data_set_accepts_them(check, refusal, table):
+    assert "t.csv:2: a quote" in refusal(table)
+    accepted = check(table, {"accept": {"missing-results": "the note quotes a table"}})
+    assert (accepted.verdict, doubts(accepted)) == ("pass", ["missing-results"])
 
 
 @pytest.mark.parametrize(

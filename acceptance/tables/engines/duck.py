@@ -94,7 +94,7 @@ class DuckDB:
             return rows, index
         line = "file_row_number + 1" if part.layout.format == "parquet" else "row_number() OVER ()"
         numbered = f'(SELECT *, {index} AS "acceptance index", {line} AS {sql.name(LINE)} FROM {rows})'
-        element = f"unnest(CASE WHEN len({elements}) > 0 THEN {elements} ELSE [NULL] END)"
+        element = f"unnest({_or_one_null(elements)})"
         return f"(SELECT *, {element} AS {sql.name(ELEMENT)} FROM {numbered})", '"acceptance index"'
 
     def _stored_rows(self, part: Part) -> tuple[str, str]:
@@ -128,13 +128,25 @@ class DuckDB:
 
         If they are `nested`, each key has its value's type, or the keys of the object that it holds.
         """
-        objects = f"read_ndjson_objects({_paths([path])}, hive_partitioning = false)"
+        objects = _json_objects(path)
         try:
             rows = self.rows(f"SELECT DISTINCT json_{'structure' if nested else 'keys'}(json) FROM {objects}")
         except Unreadable:
             return []
         shapes = [json.loads(shape) if nested else dict.fromkeys(shape or ()) for (shape,) in rows]
         return shapes if all(isinstance(shape, dict) for shape in shapes) else []
+
+    def json_elements(self, path: str, pointer: str, values: Sequence[str], folder: Path) -> tuple[str, int]:
+        """Write a CSV file with a line for each element of a list, and count the objects that hold the lists.
+
+        A line has its object's number, and `values`, which are SQL on the object `json` and the `element`.
+        """
+        objects, copy = _json_objects(path), str(folder / f"{os.urandom(8).hex()}.csv")
+        elements = f"from_json(json_extract(json, {pointer}), '[\"JSON\"]')"
+        numbered = f"(SELECT json, {elements} AS elements, row_number() OVER () AS line FROM {objects})"
+        rows = f"(SELECT json, line, unnest({_or_one_null('elements')}) AS element FROM {numbered})"
+        self.rows(f"COPY ({sql.select(['line', *values], rows)}) TO {sql.text(copy)} (HEADER false)")
+        return copy, self.rows(f"SELECT COUNT(*) FROM {objects}")[0][0]
 
     def parquet_schemas(self, paths: Sequence[str]) -> list[Schema]:
         described = "name, type, converted_type, logical_type, num_children, repetition_type, scale"
@@ -221,6 +233,15 @@ def _as_stored(schema: Schema, names: Collection[str], halves: Collection[str]) 
         )
         for column in schema
     )
+
+
+def _or_one_null(elements: str) -> str:
+    """A row must not vanish with its empty list."""
+    return f"CASE WHEN len({elements}) > 0 THEN {elements} ELSE [NULL] END"
+
+
+def _json_objects(path: str) -> str:
+    return f"read_ndjson_objects({_paths([path])}, hive_partitioning = false)"
 
 
 def _paths(paths: Sequence[str]) -> str:

@@ -142,17 +142,23 @@ def with_care(file: File, wanted: Wanted) -> list[Piece]:
     doubts = (
         *top.doubts,
         *headers.gaps_between_rows(name, skipped.gaps),
-        *_swallowed(name, skipped.in_quotes),
+        *_swallowed(name, skipped.in_quotes, wanted),
     )
     return [replace(piece, notes=(note,) if skipped.headers else (), doubts=doubts)]
 
 
-def _swallowed(name: str, lines: list[int]) -> list[Doubt]:
+def _swallowed(name: str, lines: list[int], wanted: Wanted) -> list[Doubt]:
+    """Even a FAIL would rest on the wrong rows, so this is an error until the data set accepts the doubt."""
     message = (
         f'{name}:{min(lines, default=0)}: a quote (") on this line takes what looks like '
         f"{counted(len(lines), 'row')} of results into one cell. If it is a stray quote, remove it, or put "
         'the cell in quotes and double it ("").'
     )
+    if lines and not wanted.may_miss_rows:
+        raise InputError(
+            f"{message}\n  If those lines are its own text, add  accept: {{missing-results: REASON}}  to "
+            "the data set."
+        )
     return [Doubt("missing-results", message)] if lines else []
 
 

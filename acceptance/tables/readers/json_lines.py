@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import Read
 from acceptance.tables import sql
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.files import File
+from acceptance.tables.hashes import count_lines
 from acceptance.tables.parts import Layout, Piece, Wanted, heading
 from acceptance.tables.readers import json_documents, nested, tidy
 from acceptance.tables.readers.text import lines_of
@@ -18,28 +20,74 @@ from acceptance.tables.readers.text import lines_of
 def in_place(file: File, wanted: Wanted, engine: DuckDB) -> list[Piece]:
     """The file as it is, if the engine finds every wanted field in one spelling and one shape."""
     read, name = wanted.read, str(file.path)
-    if read.encoding != "utf-8" or read.explode or json_documents.is_document(file, read):
+    if read.encoding != "utf-8" or json_documents.is_document(file, read):
         return with_care(file, wanted)
     _refuse_columns(_objects(file, read), name)
     is_nested = any("." in column.key for column in (*wanted.required, *wanted.optional))
-    shapes = engine.json_shapes(name, nested=is_nested)
-    fields = [field for shape in shapes for field in nested.fields_in(shape)]
-    named = nested.by_name(sorted({path for path, _ in fields}))
-    names = [dotted for dotted, _ in named]
-    if not names or wanted.holds(names) < len(wanted.required) or len(set(map(heading, names))) < len(names):
+    shapes = engine.json_shapes(name, nested=is_nested or bool(read.explode))
+    try:
+        paths, of_list = _paths_in(shapes, wanted, name)
+    except InputError:  # the careful reader can name the line
         return with_care(file, wanted)
-    paths = {key: named[n][1] for key, n in wanted.positions(names, name).items()}
-    parents = {path[:depth] for path in paths.values() for depth in range(1, len(path))}
-    if any(path in parents and not isinstance(kind, dict) and kind != "NULL" for path, kind in fields):
-        return with_care(file, wanted)
+    if of_list:
+        return _exploded(file, wanted, paths, of_list, engine)
     columns = tuple((key, wanted.field(_extracted(path), decimal=".")) for key, path in paths.items())
-    header = tuple(dict.fromkeys(path[0] for path in paths.values())) or named[0][1][:1]
-    return [Piece(name, name, Layout("json", header, columns, zipped=file.zipped))]
+    header = tuple(dict.fromkeys(path[0] for path in paths.values())) or tuple(shapes[0])[:1]
+    return (
+        [Piece(name, name, Layout("json", header, columns, zipped=file.zipped))]
+        if header
+        else with_care(file, wanted)
+    )
+
+
+def _paths_in(
+    shapes: list[dict[str, Any]], wanted: Wanted, name: str
+) -> tuple[dict[str, nested.Path], nested.Path]:
+    """The wanted fields and the list to explode. A shape is read like a row whose cells are types."""
+    rows = [(0, _with_nulls(shape)) for shape in shapes]
+    every = {path for _, row in rows for path, _ in nested.fields_in(row)}
+    of_list = nested.path_of_list(every, wanted.read.explode, name, "explode") if wanted.read.explode else ()
+    elements = nested.exploded(rows.__iter__, wanted.read.explode, name)
+    every |= {path for _, row in elements() for path, _ in nested.fields_in(row)}
+    if not every or len({tuple(map(heading, path)) for path in every}) < len(every):
+        raise InputError(f"{name}: the file has no keys, or spells one in two ways.")
+    paths = nested.wanted_paths(elements, wanted, name)
+    list(nested.cells(elements(), list(paths.values()), name))  # which refuses a path through a non-object
+    return paths, of_list
+
+
+def _with_nulls(shape: Any) -> Any:
+    if isinstance(shape, dict):
+        return {key: _with_nulls(inner) for key, inner in shape.items()}
+    return list(map(_with_nulls, shape)) if isinstance(shape, list) else None if shape == "NULL" else shape
+
+
+def _pointer(path: nested.Path) -> str:
+    return sql.text("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path))
 
 
 def _extracted(path: nested.Path) -> str:
-    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in path[1:])
-    return f"json_extract_string({sql.name(path[0])}, {sql.text(pointer)})" if pointer else sql.name(path[0])
+    return (
+        f"json_extract_string({sql.name(path[0])}, {_pointer(path[1:])})" if path[1:] else sql.name(path[0])
+    )
+
+
+def _exploded(
+    file: File, wanted: Wanted, paths: dict[str, nested.Path], of_list: nested.Path, engine: DuckDB
+) -> list[Piece]:
+    """A tidy copy that the engine writes. It numbers the objects, so each must be on its own line."""
+    depth = len(of_list)
+    values = [
+        f"json_extract_string(element, {_pointer(path[depth:])})"
+        if path[:depth] == of_list
+        else f"json_extract_string(json, {_pointer(path)})"
+        for path in paths.values()
+    ]
+    location, objects = engine.json_elements(str(file.path), _pointer(of_list), values, wanted.scratch)
+    if objects != count_lines(file):
+        return with_care(file, wanted)
+    fields = tuple((key, wanted.field(f"c{n}", decimal=".")) for n, key in enumerate(paths, 1))
+    return [tidy.piece(str(file.path), location, fields)]
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:

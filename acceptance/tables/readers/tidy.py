@@ -7,7 +7,7 @@ from itertools import islice
 
 from acceptance.errors import InputError
 from acceptance.tables.notation import Survey
-from acceptance.tables.parts import Layout, Piece, Wanted
+from acceptance.tables.parts import Field, Layout, Piece, Wanted
 
 Row = Sequence[object]  # the line that it came from, then the wanted cells
 
@@ -41,6 +41,10 @@ def copy(
         (key, wanted.field(f"c{n}", decimal or survey.decimal, survey.dates))
         for n, (key, survey, decimal) in enumerate(zip(keys, surveys, decimals, strict=True), 1)
     )
-    return Piece(
-        name, file.name, Layout("delimited", ("", *keys), fields, checked=True, line="CAST(c0 AS BIGINT)")
-    )
+    return piece(name, file.name, fields)
+
+
+def piece(name: str, location: str, fields: tuple[tuple[str, Field], ...]) -> Piece:
+    """A copy without a header, whose first column holds each row's line."""
+    header = ("", *(key for key, _ in fields))
+    return Piece(name, location, Layout("delimited", header, fields, checked=True, line="CAST(c0 AS BIGINT)"))
