@@ -11,6 +11,7 @@ from acceptance.checking.sentences import at_least_in_words, sentence
 from acceptance.counting.counter import RequirementCounter
 from acceptance.counting.evidence import Evidence
 from acceptance.counting.failing_rows import Failing, first_failing_rows
+from acceptance.counting.log_conditions import sharing_warnings
 from acceptance.doubts import Doubt
 from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
@@ -79,6 +80,7 @@ def requirement_result(
         assumptions=[*caveats.assumptions(requirement, tally), *of_boxes],
         warnings=[
             *counter.warnings(),
+            *sharing_warnings(requirement, requirement.side),
             *rule.warnings(counter, tally),
             *caveats.warnings(counter, slices),
             *(note for scan in scans for note in evidence.notes[scan.name]),

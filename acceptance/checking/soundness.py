@@ -12,6 +12,7 @@ from acceptance.spec.data_sets import DataSet
 from acceptance.spec.document import Where
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column, Constant, columns
+from acceptance.spec.log_conditions import conditions_of_log
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.spec.units import conversion
 from acceptance.words import fold, listing, suggestion
@@ -187,7 +188,10 @@ def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, Dat
     for other in sorted(name for name in others if name):
         for name in requirement.conditions:
             ours, theirs = own.condition(name), data_sets[other].condition(name)
-            if ours and not theirs:
+            is_of_log = other == requirement.side.exposure_name and own.condition_name(
+                name
+            ) in conditions_of_log(requirement, requirement.side)
+            if ours and not theirs and not is_of_log:
                 yield "per", f"the condition '{name}' must be under 'conditions' of '{other}' too."
             elif (
                 ours

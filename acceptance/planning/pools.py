@@ -8,6 +8,7 @@ import numpy as np
 from acceptance.planning.criterion import trials_of
 from acceptance.planning.least import unit_of
 from acceptance.planning.outlook import Outlook
+from acceptance.spec.log_conditions import conditions_of_log
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.units import conversion
 from acceptance.stats.bounds import Floats
@@ -36,6 +37,18 @@ class Sizing:
     needed: Floats
     planned: Floats = field(init=False)
     more: Floats = field(init=False)
+
+    @property
+    def dividing(self) -> frozenset[str]:
+        """The conditions that divide what is collected. Those of an event log alone share the exposure."""
+        of_log = conditions_of_log(self.requirement, self.requirement.side)
+        return frozenset(map(fold, self.requirement.stated.per)) - set(map(fold, of_log))
+
+    @property
+    def lots(self) -> list[dict[str, str]]:
+        """For each slice, its values of those conditions."""
+        dividing = self.dividing
+        return [{name: v for name, v in values.items() if fold(name) in dividing} for values in self.slices]
 
     @property
     def scale(self) -> float:
@@ -81,10 +94,10 @@ def share(sizings: list[Sizing], power: float) -> list[Partition]:
     """Plan each slice at the most that any requirement needs of it, or that its finer slices add up to."""
     by_conditions: dict[frozenset[str], list[Sizing]] = defaultdict(list)
     for sizing in sizings:
-        by_conditions[frozenset(map(fold, sizing.requirement.stated.per))].append(sizing)
+        by_conditions[sizing.dividing].append(sizing)
     done: dict[frozenset[str], Partition] = {}
     for names in sorted(by_conditions, key=len, reverse=True):
-        members = [(sizing, [_cell(values) for values in sizing.slices]) for sizing in by_conditions[names]]
+        members = [(sizing, [_cell(values) for values in sizing.lots]) for sizing in by_conditions[names]]
         lots = _lots(members)
         for finer in (partition for own, partition in done.items() if names < own):
             _add_up(finer, names, lots)
@@ -106,7 +119,7 @@ def _lots(members: list[tuple[Sizing, list[_Cell]]]) -> Partition:
     lots: Partition = {}
     for sizing, cells in members:
         sizes = (sizing.needed * sizing.scale).tolist(), (sizing.outlook.in_hand * sizing.scale).tolist()
-        for cell, values, needed, in_hand in zip(cells, sizing.slices, *sizes, strict=True):
+        for cell, values, needed, in_hand in zip(cells, sizing.lots, *sizes, strict=True):
             lot = lots.setdefault(cell, Lot(values, in_hand))
             lot.in_hand = min(lot.in_hand, in_hand)
             if needed < np.inf:

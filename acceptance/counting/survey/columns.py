@@ -12,8 +12,10 @@ from acceptance.tables.compiler import Compiler
 from acceptance.tables.engines.duck import DuckDB
 from acceptance.tables.engines.protocol import Unreadable
 from acceptance.tables.files import File
+from acceptance.tables.groups import GroupedSource
+from acceptance.tables.joins import joins_of
 from acceptance.tables.outline import distinct_names, outline
-from acceptance.tables.parts import grouped
+from acceptance.tables.parts import Wanted, grouped
 from acceptance.tables.scan_plan import ScanPlan
 from acceptance.tables.source import wanted_of
 from acceptance.words import fold
@@ -41,19 +43,24 @@ class Kept:
 
 
 def column_names(plan: ScanPlan) -> list[str]:
-    """Those that occur once in the first file's header or in its folders' names."""
-    source = plan.source
-    if source.frame is not None:
-        header = _of_pandas(source.frame) if hasattr(source.frame, "iloc") else _header(plan)
+    """Those that occur once in the first file's header, in its folders' names or in a joined table."""
+    source, wanted, joined = plan.source, plan.wanted(), []
+    for join in reversed(joins_of(source)):
+        wanted = join.remainder(wanted)
+        joined += [join.prefix + name for name in column_names(join.plan()) if Column(name) not in join.keys]
+    if isinstance(source, GroupedSource):
+        header = [c.name for c in dict.fromkeys([*source.defined, *map(Column, column_names(source.origin))])]
+    elif source.frame is not None:
+        header = _of_pandas(source.frame) if hasattr(source.frame, "iloc") else _header(plan, wanted)
     else:
-        header = _of_file(source.files[0], plan)
+        header = _of_file(source.files[0], plan, wanted)
         header += [name for name, _ in source.files[0].folders if name not in map(fold, header)]
-    return distinct_names(header)
+    return distinct_names([*header, *joined])
 
 
-def _of_file(file: File, plan: ScanPlan) -> list[str]:
+def _of_file(file: File, plan: ScanPlan, wanted: Wanted) -> list[str]:
     """The columns that the requirements need tell which line is the header, and on which sheet."""
-    return outline(file, wanted_of(file, plan.wanted()), cast(DuckDB, plan.engine))[0]
+    return outline(file, wanted_of(file, wanted), cast(DuckDB, plan.engine))[0]
 
 
 def _of_pandas(frame: Any) -> list[str]:
@@ -67,8 +74,8 @@ def _of_pandas(frame: Any) -> list[str]:
     )
 
 
-def _header(plan: ScanPlan) -> list[str]:
-    return list(plan.source.pieces(plan.wanted(), careful=False)[0].layout.header)
+def _header(plan: ScanPlan, wanted: Wanted) -> list[str]:
+    return list(plan.source.own_pieces(wanted, careful=False)[0].layout.header)
 
 
 def glimpses(plan: ScanPlan, wanted: Sequence[Column]) -> list[Glimpse]:

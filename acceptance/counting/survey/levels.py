@@ -35,15 +35,15 @@ class Surveyor:
 
     def __init__(self, counter: RequirementCounter, is_object: str = "TRUE") -> None:
         self.counter, self.engine, self._is_object = counter, counter.grid.engine, is_object
-        self.scans = {selection.data_set: selection.scan for selection in counter.selections}
+        self.scans = {selection.data_set: selection.scan for selection in counter.counted_selections}
         self.involved: dict[Scan, str] = {}
-        for selection in counter.selections:
+        for selection in counter.counted_selections:
             self.involved[selection.scan] = sql.any_of(
                 selection.measure.involved, self.involved.get(selection.scan, "FALSE")
             )
         self.counted = {
             selection.scan: sql.all_of(counter.grid.counted(selection), self.involved[selection.scan])
-            for selection in counter.selections
+            for selection in counter.counted_selections
         }
 
     def _kept(self, keeping: Keeping) -> list[tuple[Scan, Kept]]:
