@@ -186,12 +186,11 @@ def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, Dat
         None if requirement.paired else stated.baseline
     }
     for other in sorted(name for name in others if name):
+        logs = (side for side in requirement.sides if side.exposure_name == other)
+        of_logs = {fold(name) for log in logs for name in conditions_of_log(requirement, log)}
         for name in requirement.conditions:
             ours, theirs = own.condition(name), data_sets[other].condition(name)
-            is_of_log = other == requirement.side.exposure_name and own.condition_name(
-                name
-            ) in conditions_of_log(requirement, requirement.side)
-            if ours and not theirs and not is_of_log:
+            if ours and not theirs and fold(name) not in of_logs:
                 yield "per", f"the condition '{name}' must be under 'conditions' of '{other}' too."
             elif (
                 ours
