@@ -28,7 +28,8 @@ from acceptance.cli import options
 def command(data: tuple[str, ...], output: str | None, read: dict[str, list[str]]) -> None:
     """Draft a requirement file from tables of results.
 
-    Each DATA is a file, a folder or a glob. Tables with the same columns make one data set. The draft has
+    Each DATA is a file, a folder or a glob. Tables with the same columns make one data set, and a
+    table of labels or scenarios is joined to it. For boxes, give the truth and the detections. The draft has
     TODO where only you can know, and cannot pass until each is replaced. With no DATA, it writes a small
     example to try. It never overwrites a file.
 

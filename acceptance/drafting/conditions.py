@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from acceptance.drafting import vocabulary as v
-from acceptance.drafting.profiles import ColumnProfile, Profile
+from acceptance.drafting.columns import ColumnProfile, Profile
 from acceptance.drafting.quoting import line, scalar, sequence
 from acceptance.drafting.vocabulary import named, says
 from acceptance.spec.conditions import EMPTY, OUTSIDE
@@ -39,7 +39,7 @@ def clusters_of(profile: Profile, used: Sequence[ColumnProfile]) -> list[ColumnP
     """The columns that may tie rows together, the likeliest first."""
     ids = [c for c in profile.columns if c.kind in ("text", "whole") and c not in used]
     likely = [*named(ids, v.CLUSTER), *named((c for c in ids if c.repeats), "id|uuid")]
-    found = [c for c in dict.fromkeys(likely) if not says(c.name, "type|class|age|count|total|height|width")]
+    found = [c for c in dict.fromkeys(likely) if not says(c.name, v.NO_ID)]
     return sorted(found, key=lambda column: not column.repeats)
 
 

@@ -1,20 +1,27 @@
 """Puts the guesses together as a commented requirement file."""
 
+import math
 import os
+import textwrap
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from acceptance.drafting.boxes import BoxPair, image_column
+from acceptance.drafting.columns import Joined, Profile
 from acceptance.drafting.conditions import Guess, clusters_of, conditions_of
+from acceptance.drafting.joins import BY_POSITION, stem
 from acceptance.drafting.measures import Measure, measure_of, per
-from acceptance.drafting.profiles import Profile
 from acceptance.drafting.quoting import line, one_or_more, scalar
-from acceptance.drafting.vocabulary import slug
+from acceptance.drafting.vocabulary import slug, words
+from acceptance.planning.weighing import choices
 from acceptance.words import counted, fold, listing
 
 _OPENING = """\
 # A draft, guessed from the names and values of the columns. Read every line, and replace each TODO:
 # until then it cannot be checked, so it cannot pass.
 """
+_MEANING_WIDTH = 72
+_CLEAN_TRIALS = math.ceil(math.log(0.05) / math.log(0.99))  # that show a limit of 1% with 95% confidence
 
 
 @dataclass(frozen=True)
@@ -29,12 +36,7 @@ class _Table:
 def draft(profiles: list[Profile], folder: Path) -> str:
     """`folder` is where the file will be, which its paths start from."""
     tables = _tables(profiles)
-    lines = [
-        _OPENING + f"title: {scalar(', '.join(table.name for table in tables))}",
-        "confidence: 95%",
-        "",
-        "data:",
-    ]
+    lines = _opening(", ".join(table.name for table in tables))
     for table in tables:
         lines += _data_set(table, folder)
     lines += ["", "requirements:"]
@@ -47,10 +49,51 @@ def draft(profiles: list[Profile], folder: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
+def draft_of_boxes(pair: BoxPair, folder: Path) -> str:
+    lines = [*_opening("boxes"), line(1, "boxes:"), line(2, "boxes:"), line(3, f"format: {pair.format}")]
+    for key, path in (("truth", pair.truth), ("detections", pair.detections)):
+        lines.append(line(3, f"{key}: {scalar(_from(folder, path)) if path else 'TODO'}"))
+    if pair.format == "yolo":
+        lines.append(line(3, "names: [TODO]", "the classes 0, 1, 2 and so on"))
+        lines.append(
+            line(3, "images: TODO", "a folder or a list of all images, with those that have no labels")
+        )
+    if pair.format == "table" and (image := image_column(pair.truth or pair.detections or "")) != "image":
+        lines.append(
+            line(3, f"columns: {{image: {scalar(image or 'TODO')}}}", "the column that names the image")
+        )
+    if pair.has_positions:
+        lines.append(line(3, "within: TODO", "the greatest distance between the centres of a match"))
+    else:
+        lines.append(line(3, "iou: 0.5", "the least overlap of a match"))
+    lines += [
+        line(3, "classes: [TODO]", "the classes to judge; delete this line to judge all"),
+        line(2, "predicted: score >= TODO", "the threshold that the system uses"),
+        line(
+            2,
+            "correlated_by: cluster",
+            "an object's track where the truth has tracks, and otherwise its image",
+        ),
+        *_weighing("cluster"),
+        line(2, "# burst: 3", "needed for R2: the most false alarms from one cause"),
+        "",
+        "requirements:",
+        line(1, "- id: R1"),
+        line(2, "criterion: miss_rate <= TODO", "the limit, such as 1%"),
+        line(1, "# - id: R2"),
+        line(1, "#   criterion: false_alarms <= TODO per 100 images"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _opening(title: str) -> list[str]:
+    return [_OPENING + f"title: {scalar(title)}", "confidence: 95%", "", "data:"]
+
+
 def _tables(profiles: list[Profile]) -> list[_Table]:
     tables: list[_Table] = []
     for profile in profiles:
-        name = slug(_stem(profile), (table.name for table in tables))
+        name = slug(stem(profile), (table.name for table in tables))
         tables.append(_table(name, profile, measure_of(profile, name)))
     mileage = next((table for table in tables if not table.measure.criteria), None)
     if mileage and mileage.measure.unit:
@@ -65,15 +108,9 @@ def _tables(profiles: list[Profile]) -> list[_Table]:
     ]
 
 
-def _stem(profile: Profile) -> str:
-    path = Path(os.path.abspath(profile.paths[0]))
-    if len(profile.paths) > 1 or "*" in path.name:
-        return "results"
-    return path.name.partition(".")[0] or "results"
-
-
 def _table(name: str, profile: Profile, measure: Measure) -> _Table:
-    used = [*measure.used, *clusters_of(profile, measure.used)[:2]]
+    keys = [column for column in profile.columns if (column.name,) == profile.key]
+    used = [*measure.used, *keys, *clusters_of(profile, measure.used)[:2]]
     return _Table(name, profile, measure, conditions_of(profile, used))
 
 
@@ -103,14 +140,44 @@ def _data_set(table: _Table, folder: Path) -> list[str]:
         line(1, f"{table.name}:", f"{counted(profile.rows, 'row')}"),
         line(2, f"path: {one_or_more(_from(folder, path) for path in profile.paths)}"),
     ]
-    if settings := profile.read.model_dump(exclude_defaults=True):
-        values = {k: value if isinstance(value, tuple) else [str(value)] for k, value in settings.items()}
-        lines.append(line(2, f"read: {{{', '.join(f'{k}: {one_or_more(v)}' for k, v in values.items())}}}"))
+    if profile.others:
+        key, taken = (
+            ("sheet", listing(profile.read.sheet)) if profile.read.sheet else ("rows", profile.read.rows)
+        )
+        comment = f"this draft is for {taken}; for {listing(profile.others)}, run init with --read {key}=NAME"
+        lines.append(line(2, f"read: {_settings(profile, **{key: 'TODO'})}", comment))
+    elif settings := _settings(profile):
+        lines.append(line(2, f"read: {settings}"))
+    if profile.joins:
+        lines += [line(2, "join:"), *(_join(link, folder) for link in profile.joins)]
+    if profile.key and not any(column.name in profile.key for column in table.measure.used):
+        lines.append(
+            line(2, f"key: {one_or_more(profile.key)}", "identifies a row, so that none can count twice")
+        )
     lines += [*(() if table.is_mileage else _correlation(table)), *table.measure.lines]
     if table.conditions:
         lines.append(line(2, "conditions:", "the values found: add each that must be tested and is missing"))
         lines += [guess.line for guess in table.conditions]
     return lines
+
+
+def _settings(profile: Profile, **open_keys: str) -> str:
+    """The value of `read`, or nothing if it has no keys."""
+    settings = profile.read.model_dump(exclude_defaults=True) | open_keys
+    values = {key: value if isinstance(value, tuple) else [str(value)] for key, value in settings.items()}
+    return f"{{{', '.join(f'{key}: {one_or_more(own)}' for key, own in values.items())}}}" if values else ""
+
+
+def _join(link: Joined, folder: Path) -> str:
+    keys = {
+        "path": one_or_more(_from(folder, path) for path in link.table.paths),
+        "on": one_or_more(link.on),
+        "as": link.prefix,
+        "read": _settings(link.table),
+    }
+    rows = counted(link.table.rows, "row")
+    comment = f"{rows}, which must be in the same order" if link.on == BY_POSITION else rows
+    return line(3, f"- {{{', '.join(f'{key}: {value}' for key, value in keys.items() if value)}}}", comment)
 
 
 def _from(folder: Path, path: str) -> str:
@@ -120,16 +187,41 @@ def _from(folder: Path, path: str) -> str:
 
 
 def _correlation(table: _Table) -> list[str]:
-    likely = [column.name for column in clusters_of(table.profile, table.measure.used)]
-    guess = f"likely {likely[0]}" if likely else "no column looks like such an id"
+    likely = clusters_of(table.profile, table.measure.used)
+    names = [column.name for column in likely]
+    if table.measure.is_counted and likely and not any(column.repeats for column in likely):
+        comment = f"each row holds the counts of one {_noun(names[0])}, whose trials may fail together"
+        return [line(2, "correlated_by: row", comment), *_weighing(_noun(names[0]))]
+    guess = f"likely {names[0]}" if names else "no column looks like such an id"
     lines = [
         line(2, "", "Name the column whose rows fail together, as the frames of one track do."),
+        *[line(2, "", "Write row if the trials that one row counts may fail together.")]
+        * table.measure.is_counted,
         line(2, "", "Write none only if every row is independent of the others."),
-        line(2, "correlated_by: TODO", guess + (f"; or {listing(likely[1:], 3)}" if likely[1:] else "")),
+        line(2, "correlated_by: TODO", guess + (f"; or {listing(names[1:], 3)}" if names[1:] else "")),
     ]
     if table.measure.is_rate:
         lines.append(line(2, "# burst: 3", "needed with a column above: the most events from one cause"))
+    elif likely and likely[0].repeats:
+        lines += _weighing(_noun(names[0]), "; with correlated_by: none, delete this line")
     return lines
+
+
+def _noun(column: str) -> str:
+    return " ".join(word for word in words(column) if word not in ("id", "uuid", "name")) or "cluster"
+
+
+def _weighing(cluster: str, unless: str = "") -> list[str]:
+    """No size is proposed, since it must come from the design of the test and not from the data."""
+    lines = [
+        line(
+            2, "", f"Choose how much one {cluster} counts, before you look at any result. For a limit of 1%:"
+        )
+    ]
+    for setting, meaning in choices(cluster, clean=_CLEAN_TRIALS):
+        wrapped = textwrap.wrap(meaning, _MEANING_WIDTH)
+        lines += [line(2, "", f"  {'' if n else setting:<20}{text}") for n, text in enumerate(wrapped)]
+    return [*lines, line(2, "weigh: TODO", f"put one of the three in its place{unless}")]
 
 
 def _requirement(table: _Table, name: str, criterion: str, *, several: bool, explained: bool) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from acceptance.drafting import vocabulary as v
-from acceptance.drafting.profiles import ColumnProfile, Profile
+from acceptance.drafting.columns import ColumnProfile, Profile
 from acceptance.drafting.quoting import column, line, scalar, text
 from acceptance.drafting.vocabulary import named, says
 from acceptance.spec.metrics import BUILT_IN
@@ -26,6 +26,8 @@ class Measure:
     unit: str | None = None  # of its own exposure
     is_rate: bool = False
     is_log: bool = False  # whether its exposure is in another table
+    is_counted: bool = False  # whether a row holds several trials
+    lacks_truth: bool = False  # whether it has scores, and nothing says what there was to detect
 
     def add(self, key: str, value: str, read: ColumnProfile | None = None, comment: str = "") -> None:
         self.used += [read] if read else []
@@ -35,7 +37,13 @@ class Measure:
 def measure_of(profile: Profile, name: str, mileage: tuple[str, str] | None = None) -> Measure:
     """`mileage` is the name and unit of another data set that holds only exposure."""
     columns = [c for c in profile.columns if c.empty < profile.rows or not profile.rows]
-    found = _counted(columns) or _detections(columns) or _events(columns, name, mileage) or _scored(columns)
+    found = (
+        _against_truth(profile)
+        or _counted(columns)
+        or _detections(columns)
+        or _events(columns, name, mileage)
+        or _scored(columns)
+    )
     if found is None:
         found = Measure([line(2, "metrics:")], ["failures <= TODO"])
         found.lines.append(
@@ -51,6 +59,25 @@ def per(unit: str | None) -> str:
     return f" per {_PER.get(unit, '1,000 hours')}" if unit else ""
 
 
+def _against_truth(profile: Profile) -> Measure | None:
+    """Where the truth is in a second file, under the same names as the system's answers."""
+    columns = {c.name: c for c in profile.columns if c.values}
+    pairs = [(columns[f"truth.{name}"], c) for name, c in columns.items() if f"truth.{name}" in columns]
+    if not any(link.prefix == "truth" for link in profile.joins) or not (
+        pairs := [p for p in pairs if p[0].kind != "number"]
+    ):
+        return None
+    flags = [pair for pair in pairs if pair[0].kind == "truth"] or pairs
+    measure = Measure(criteria=["miss_rate <= TODO", "false_positive_rate <= TODO"])
+    measure.used = [c for pair in flags for c in pair]
+    for key, side in (("actual", 0), ("predicted", 1)):
+        ways = [_positive(pair[side]) for pair in flags]
+        measure.add(
+            key, "TODO" if ways[1:] else ways[0], comment=f"one of {listing(ways)}" if ways[1:] else ""
+        )
+    return measure
+
+
 def _counted(columns: Columns) -> Measure | None:
     counts = [c for c in columns if c.kind != "text"]
     cells = {key: own[0] for key, long in v.CELLS.items() if (own := named(counts, f"^{key}$|{long}|{key}"))}
@@ -59,7 +86,7 @@ def _counted(columns: Columns) -> Measure | None:
     listed = ", ".join(f"{key}: {scalar(column(c.name))}" for key, c in cells.items())
     lines = [line(2, f"counts: {{{listed}}}", "rows are added up: use 'per' or 'where' if they overlap")]
     second = "false_positive_rate <= TODO" if "tn" in cells else "precision >= TODO"
-    return Measure(lines, ["miss_rate <= TODO", second], list(cells.values()))
+    return Measure(lines, ["miss_rate <= TODO", second], list(cells.values()), is_counted=True)
 
 
 def _detections(columns: Columns) -> Measure | None:
@@ -85,6 +112,7 @@ def _detections(columns: Columns) -> Measure | None:
         found.add(
             "actual", "TODO", comment="true where there is something to detect; write true for every row"
         )
+        found.lacks_truth = True
     else:
         return None
     if answers:
@@ -117,6 +145,7 @@ def _add_truth(found: Measure, truths: Columns) -> None:
 
 
 def _add_score(found: Measure, scores: Columns) -> None:
+    scores = sorted(scores, key=lambda c: _class_rank(c, found.used))
     score, others = scores[0], listing((c.name for c in scores[1:]), 3)
     span = "" if score.low is None else f"; the scores run from {score.low:g} to {score.high:g}"
     comment = f"the threshold that the system uses{span}{others and f'; or use {others}'}"
@@ -124,6 +153,14 @@ def _add_score(found: Measure, scores: Columns) -> None:
     if score.empty:
         comment = f"taking the {score.empty:,} empty cells to mean 'not detected'"
         found.lines.append(line(2, f"fill: {{{scalar(score.name)}: -inf}}", comment))
+
+
+def _class_rank(score: ColumnProfile, truths: Columns) -> int:
+    """Of prob_0 and prob_1, the positive class's comes first."""
+    positive = {word for truth in truths for word in v.words(_positive(truth).partition("==")[2])}
+    if positive & set(v.words(score.name)) or says(score.name, f"1$|true|yes|{v.POSITIVE}"):
+        return 0
+    return 2 if says(score.name, f"0$|false|{v.NEGATIVE}") else 1
 
 
 def _or_score(scores: Columns) -> str:
@@ -157,6 +194,7 @@ def _events(columns: Columns, name: str, mileage: tuple[str, str] | None) -> Mea
     elif not failures:
         return found if unit else None
     found.is_rate, found.used = unit is not None, [*found.used, *failures, *trials]
+    found.is_counted = bool(trials)
     _add_metrics(found, failures, trials, per(unit))
     return found
 

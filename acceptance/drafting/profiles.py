@@ -2,97 +2,105 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
+from acceptance.drafting.columns import ColumnProfile, Kind, Profile
+from acceptance.drafting.joins import is_measured, truth_apart, with_joins
+from acceptance.drafting.keys import key_of
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import DataSet, NamedDataSet, Read
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.slices import plain
 from acceptance.tables import sql
-from acceptance.tables.compiler import Compiler
 from acceptance.tables.engines.duck import DuckDB
-from acceptance.tables.engines.protocol import Unreadable
-from acceptance.tables.files import find
-from acceptance.tables.hashes import Hasher
-from acceptance.tables.outline import outline
-from acceptance.tables.parts import Wanted, grouped
+from acceptance.tables.engines.protocol import Engine
+from acceptance.tables.files import File, find
+from acceptance.tables.outline import Outline, outline
+from acceptance.tables.parts import Wanted
+from acceptance.tables.readers import json_documents, nested
 from acceptance.tables.run import Progress, Run
-from acceptance.tables.source import Source
+from acceptance.tables.scan import Scan, scan
+from acceptance.tables.session import open_session
 from acceptance.words import fold
 
 MOST_VALUES = 30  # a column with more is no list of values
-_MOST_COLUMNS = 200
+_MOST_COLUMNS, _MOST_SHEETS = 200, 5
 _SAMPLE = 20_000  # the first rows, which decide a column's kind. Its values and range come from all rows.
-Kind = Literal["truth", "whole", "number", "text"]
-
-
-@dataclass(frozen=True)
-class ColumnProfile:
-    name: str
-    kind: Kind
-    repeats: bool  # whether rows share values
-    empty: int
-    values: tuple[str, ...]  # all of them, or none if there are many
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True)
-class Profile:
-    paths: tuple[str, ...]
-    read: Read
-    rows: int
-    columns: tuple[ColumnProfile, ...]
 
 
 def profiles(paths: Sequence[str], read: Read, progress: Progress | None = None) -> list[Profile]:
-    """Paths whose tables have the same columns make one data set."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(DuckDB(Run(progress=progress), Path(folder))) as engine,
-    ):
-        groups: dict[object, tuple[list[str], Read, list[str]]] = {}
-        for path in paths:
-            names, own = _shared_columns(path, Wanted((), (), read, Path(folder)), engine)
-            groups.setdefault((frozenset(map(fold, names)), own.sheet), (names, own, []))[2].append(path)
-        return [
-            _profile(members, Wanted(tuple(map(Column, names)), (), own, Path(folder)), engine)
-            for names, own, members in groups.values()
-        ]
+    """Paths whose tables have the same columns make one data set, to which others may be joined."""
+    run = Run(progress=progress)
+    groups: dict[object, list[str]] = {}
+    for path in paths:
+        columns, own = _shared_columns([path], read)
+        groups.setdefault((frozenset(map(fold, columns.names)), own), []).append(path)
+    stacked = (_profile(members, read, run) for members in groups.values())
+    return with_joins([truth_apart(each, lambda path: _profile([path], read, run)) for each in stacked])
 
 
-def _shared_columns(path: str, wanted: Wanted, engine: DuckDB) -> tuple[list[str], Read]:
-    files, read = find([path], Path()), wanted.read
-    outlines = [outline(file, wanted, engine) for file in files]
-    named = [[*names, *dict(file.folders)] for file, (names, *_) in zip(files, outlines, strict=True)]
+def _shared_columns(paths: Sequence[str], read: Read) -> tuple[Outline, Read]:
+    """The columns that all of the files have, and the sheets or the list that they are in."""
+    files = find(paths, Path())
+    read = read.model_copy(update={"rows": read.rows or next(iter(_lists_in_document(files[0], read)), None)})
+    with tempfile.TemporaryDirectory() as folder, closing(DuckDB(Run(), Path(folder))) as engine:
+        outlines = [outline(file, Wanted((), (), read, Path(folder)), engine) for file in files]
+    named = [[*own.names, *dict(file.folders)] for file, own in zip(files, outlines, strict=True)]
     shared = set.intersection(*(set(map(fold, names)) for names in named))
     if not shared:
-        raise InputError(f"{path}: its tables have no column in common. Give each table apart.")
+        raise InputError(f"{paths[0]}: its tables have no column in common. Give each table apart.")
     names = [column.name for column in dict.fromkeys(map(Column, named[0])) if column.key in shared]
-    sheets = tuple(outlines[0][1])
-    return names[:_MOST_COLUMNS], read.model_copy(update={"sheet": read.sheet or sheets or None})
+    sheets = read.sheet or tuple(outlines[0].sheets) or None
+    return outlines[0]._replace(names=names[:_MOST_COLUMNS]), read.model_copy(update={"sheet": sheets})
 
 
-def _profile(paths: list[str], wanted: Wanted, engine: DuckDB) -> Profile:
-    data = DataSet(path=tuple(paths)).model_copy(update={"read": wanted.read})
-    with closing(Hasher()) as hasher:
-        source = Source(NamedDataSet(paths[0], data), Run(), engine, hasher)
-        try:
-            rows, columns = _summarised(source, wanted, careful=False)
-        except Unreadable:
-            rows, columns = _summarised(source, wanted, careful=True)
-    return Profile(tuple(paths), wanted.read, rows, columns)
+def _lists_in_document(file: File, read: Read) -> list[str]:
+    """If the file is one JSON object, its lists of objects, the longest first."""
+    if file.format == "json" and ".json" in map(str.lower, file.path.suffixes):
+        with suppress(InputError):
+            document, _ = json_documents.load(file, read)
+            sizes = nested.lists_of_objects([document]) if isinstance(document, dict) else {}
+            return sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return []
 
 
-def _cells(source: Source, wanted: Wanted, careful: bool) -> str:
+def _profile(paths: Sequence[str], stated: Read, run: Run) -> Profile:
+    """Where a table shows no outcome, that may be in a list that its rows hold, or on another sheet."""
+    profile = _read(paths, stated, run)
+    if profile.others and profile.read.sheet:
+        sheets = (stated.model_copy(update={"sheet": (title,)}) for title in profile.others[:_MOST_SHEETS])
+        measured = [*filter(is_measured, (profile, *(_read(paths, read, run) for read in sheets)))]
+        return replace(profile, others=()) if measured == [profile] else profile
+    if stated.explode or is_measured(profile):
+        return profile
+    exploded = (_read(paths, stated.model_copy(update={"explode": name}), run) for name in profile.lists)
+    return next(filter(is_measured, exploded), profile)
+
+
+def _read(paths: Sequence[str], stated: Read, run: Run) -> Profile:
+    """By the scan that a check makes, so that the rows are the same."""
+    header, read = _shared_columns(paths, stated)
+    accept = {"missing-results": "doubts are left to the check"}
+    data = DataSet(path=tuple(paths)).model_copy(update={"read": read, "accept": accept})
+    wanted = [Column(name) for name in header.names]
+    with open_session([NamedDataSet(paths[0], data)], run) as session:
+        plan = session.plan(paths[0])
+        plan.require(wanted)
+        rows = scan(plan)
+        columns, key = _summarised(rows, wanted)
+        others = [*header.other_sheets, *_lists_in_document(plan.source.files[0], read)[1:]]
+    others = [] if stated.rows or stated.sheet else others
+    return Profile(tuple(paths), read, rows.size, columns, key, tuple(header.lists), tuple(others))
+
+
+def _cells(rows: Scan, wanted: Sequence[Column]) -> str:
     """Column n as it is written (`raw{n}`), as a number and as a truth value."""
     queries = []
-    for part in grouped(source.pieces(wanted, careful=careful)):
-        compiler, selected = Compiler(part, source.engine.source(part), source.data), []
-        for n, column in enumerate(wanted.required):
+    for compiler in map(rows.compiler, rows.parts):
+        selected = []
+        for n, column in enumerate(wanted):
             raw, number, truth = (compiler.value(column, way).sql for way in ("raw", "number", "truth"))
             written = f"CASE WHEN NOT {compiler.blank(column)} THEN {raw} END"
             selected += [f"{written} AS raw{n}", f"{number} AS number{n}", f"{truth} AS truth{n}"]
@@ -100,10 +108,11 @@ def _cells(source: Source, wanted: Wanted, careful: bool) -> str:
     return f"({' UNION ALL '.join(queries)})"
 
 
-def _summarised(source: Source, wanted: Wanted, *, careful: bool) -> tuple[int, tuple[ColumnProfile, ...]]:
-    engine, cells = source.engine, _cells(source, wanted, careful)
+def _summarised(table: Scan, wanted: Sequence[Column]) -> tuple[tuple[ColumnProfile, ...], tuple[str, ...]]:
+    """The columns, and those that identify a row."""
+    engine, cells = table.engine, _cells(table, wanted)
     sample = engine.store(f"SELECT * FROM {cells} LIMIT {_SAMPLE}")
-    looks = [_look(source, sample, n) for n in range(len(wanted.required))]
+    looks = [_look(engine, sample, n) for n in range(len(wanted))]
     summaries = ["COUNT(*)"]
     for n, (kind, distinct, _) in enumerate(looks):
         number = (
@@ -112,16 +121,15 @@ def _summarised(source: Source, wanted: Wanted, *, careful: bool) -> tuple[int, 
         values = f"approx_top_k(raw{n}, {4 * MOST_VALUES})" if distinct <= 4 * MOST_VALUES else "NULL"
         summaries.append(f"(COUNT(raw{n}), {values}, MIN({number}), MAX({number}))")
     named = (f"{summary} AS s{n}" for n, summary in enumerate(summaries))
-    ((rows, *found),) = engine.rows(f"SELECT * FROM {engine.store(sql.select(named, cells), source.name)}")
-    return rows, tuple(
+    ((rows, *found),) = engine.rows(f"SELECT * FROM {engine.store(sql.select(named, cells), table.name)}")
+    columns = tuple(
         ColumnProfile(column.name, kind, repeats, rows - filled, _distinct(values or []), low, high)
-        for column, (kind, _, repeats), (filled, values, low, high) in zip(
-            wanted.required, looks, found, strict=True
-        )
+        for column, (kind, _, repeats), (filled, values, low, high) in zip(wanted, looks, found, strict=True)
     )
+    return columns, key_of(columns, engine, sample, cells)
 
 
-def _look(source: Source, sample: str, n: int) -> tuple[Kind, int, bool]:
+def _look(engine: Engine, sample: str, n: int) -> tuple[Kind, int, bool]:
     """A few cells such as `n/a` do not make a column of numbers one of text."""
     tests = (
         "TRUE",
@@ -131,7 +139,7 @@ def _look(source: Source, sample: str, n: int) -> tuple[Kind, int, bool]:
     )
     counts = [*(f"COUNT(*) FILTER ({test})" for test in tests), f"COUNT(DISTINCT raw{n})"]
     query = sql.select(counts, sample, where=f"raw{n} IS NOT NULL")
-    ((filled, truths, numbers, fractions, distinct),) = source.engine.rows(query)
+    ((filled, truths, numbers, fractions, distinct),) = engine.rows(query)
     numeric: Kind = "number" if fractions else "whole"
     kind: Kind = "truth" if truths == filled > 0 else numeric if numbers > 0.8 * filled else "text"
     return kind, distinct, distinct < filled

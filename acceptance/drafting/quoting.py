@@ -10,7 +10,10 @@ _COMMENT_AT = 36
 
 
 def column(name: str) -> str:
-    plain = re.fullmatch(r"[^\W\d]\w*", name) and not re.fullmatch(_RESERVED, name, re.IGNORECASE)
+    parts = name.split(".")
+    plain = len(parts) <= 4 and all(
+        re.fullmatch(rf"(?i)(?!({_RESERVED})\Z)[^\W\d]\w*", part) for part in parts
+    )
     return name if plain else "`" + name.replace("`", "``") + "`"
 
 

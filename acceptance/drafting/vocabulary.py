@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from acceptance.drafting.profiles import ColumnProfile
+from acceptance.drafting.columns import ColumnProfile
 
 # Each is a pattern that one word of a name, or two adjacent ones, must match. Earlier choices are likelier.
 TRUTH = "truth|gt|actual|true|label|target|real|present|is pedestrian|pedestrian|outcome|class|^y$"
@@ -14,17 +14,20 @@ HIT = "hit|detected|found|matched|seen|tp"
 FAILURE = (
     r"fail\w*|miss|missed|misses|injur\w*|fatal\w*|crash\w*|collid\w*|collisions?|disengag\w*|phantom\w*|"
     r"false (?:alarms?|positives?)|fa|fp|takeovers?|interventions?|violations?|airbags?|incidents?|"
-    r"errors|faults?|events?|numerator|count|^k$"
+    r"unsafe|harmful|toxic|jailbr\w*|errors|faults?|events?|numerator|count|^k$"
 )
-SUCCESS = r"pass|passed|success\w*|ok|correct"
+SUCCESS = r"pass|passed|success\w*|ok|correct|safe"
 OUTCOME = "outcome|result|status|verdict"
 TRIALS = "trials|denominator|attempts|samples|runs|tests|^n$|total"
 ERROR = "error|err|deviation|residual|latency"
 CLUSTER = (
     "track|tracks|pedestrian|person|object|subject|patient|drive|trip|run|episode|scenario|scene|sequence|seq|"
-    "clip|video|session|recording|vin|vehicle|image"
+    "clip|video|session|recording|vin|vehicle|image|prompt|route"
 )
 IDENTIFIER = "id|uuid|index|row|frame|date|time|timestamp|version|description|note|notes|comment|comments"
+KEY = f"id|uuid|{CLUSTER}|frame|case|test|sample|name|file|filename|seed|timestamp"
+NO_ID = "type|class|category|age|count|total|number of|height|width"
+TRUTH_FILE = "truth|groundtruth|gt|gold|labels?|annotations?|reference|actual|true"
 CONDITION = (
     r"light\w*|illumination|weather|location|city|depot|road|occlu\w*|slice|age|gender|sex|surface|region|"
     "manufacturer|"

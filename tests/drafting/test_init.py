@@ -45,6 +45,9 @@ def data_set(text):
 def confirmed(text, cluster="none", limit="50%", threshold="0.5"):
     """The slices of the draft's first requirement, once its reader has filled it in."""
     text = text.replace("correlated_by: TODO", f"correlated_by: {cluster}")
+    text = text.replace(
+        "weigh: TODO", "" if cluster == "none" and "by: row" not in text else "largest_cluster: 400"
+    )
     text = re.sub(r"(criterion: .*)TODO", rf"\g<1>{limit}", text).replace(">= TODO", f">= {threshold}")
     Path("requirements.yaml").write_text(text, encoding="utf-8")
     return acceptance.check("requirements.yaml").requirements[0].slices
@@ -102,11 +105,16 @@ def test_files_with_the_same_columns_make_one_data_set():
     assert counts(confirmed(drafted("a.csv", "b.csv"))) == {"day": (2, 80), "night": (2, 80)}
 
 
-@pytest.mark.parametrize("left", ["correlated_by: TODO", "miss_rate <= TODO", "score >= TODO"])
+@pytest.mark.parametrize("left", ["correlated_by: TODO", "weigh: TODO", "miss_rate <= TODO", "score >= TODO"])
 def test_a_draft_cannot_pass_while_one_todo_is_left(left):
     Path("t.csv").write_text(CSV)
     text = drafted("t.csv")
-    answers = {"correlated_by: TODO": "none", "miss_rate <= TODO": "50%", "score >= TODO": "0.5"}
+    answers = {
+        "correlated_by: TODO": "track",
+        "weigh: TODO": "clusters",
+        "miss_rate <= TODO": "50%",
+        "score >= TODO": "0.5",
+    }
     for question, answer in answers.items():
         text = text if question == left else text.replace(question, question.replace("TODO", answer))
     Path("requirements.yaml").write_text(text)

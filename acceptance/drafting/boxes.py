@@ -1,0 +1,102 @@
+"""Recognises files of true and detected boxes by their content."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from acceptance.drafting import vocabulary as v
+from acceptance.errors import InputError
+from acceptance.tables.files import File, matching
+
+_TOP = 1 << 16  # bytes of a file that are looked at
+_FILES = 20  # of a folder, likewise
+_NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
+# Each format's first line in a file of true boxes, and in one of detections where that differs.
+_LINES = (
+    ("kitti", rf"(\d+ +-?\d+ +)?[A-Za-z_]+( +{_NUMBER}){{14}}", rf" +{_NUMBER}"),
+    ("yolo", rf"\d+( +{_NUMBER}){{4}}", rf" +{_NUMBER}"),
+    ("mot", rf"\d+, ?-?\d+(, ?{_NUMBER}){{4,13}}", None),
+)
+_SHAPES = (("left", "top", "width", "height"), ("left", "top", "right", "bottom"), ("x", "y", "z"))
+
+
+@dataclass(frozen=True)
+class BoxFiles:
+    path: str
+    format: str
+    is_truth: bool | None  # None where the content does not show it
+    has_positions: bool = False  # in place of boxes
+
+
+@dataclass(frozen=True)
+class BoxPair:
+    format: str
+    truth: str | None
+    detections: str | None
+    has_positions: bool = False
+
+
+def box_files(path: str) -> BoxFiles | None:
+    for file in matching(path, Path())[:_FILES]:
+        if kind := _kind_of(file):
+            name, is_truth = kind
+            return BoxFiles(path, name, is_truth, name == "table" and "left" not in _first_words(file))
+    return None
+
+
+def paired(files: Sequence[BoxFiles]) -> BoxPair:
+    """What the content leaves open, the names may settle."""
+    if {each.format for each in files} == {"kitti", "mot"}:  # KITTI's detections may have commas, as MOT's do
+        files = [replace(each, format="kitti") for each in files]
+    sides = [
+        each.is_truth if each.is_truth is not None else v.says(each.path, v.TRUTH_FILE) or None
+        for each in files
+    ]
+    if len(files) > 2 or len({each.format for each in files}) > 1:
+        raise InputError(
+            "these are files of boxes. Give one path for the true boxes and one for the detections, in the "
+            "same format. A path may be a folder, or a glob in quotes."
+        )
+    if len(files) == 2 and sides.count(None) == 1:
+        sides = [not any(sides) if side is None else side for side in sides]
+    truth, detections = (
+        [each.path for each, side in zip(files, sides, strict=True) if side is role] for role in (True, False)
+    )
+    true_path, detected_path = (own[0] if len(own) == 1 else None for own in (truth, detections))
+    return BoxPair(files[0].format, true_path, detected_path, files[0].has_positions)
+
+
+def _top(file: File) -> str:
+    with file.open() as stream:
+        return stream.read(_TOP).decode("utf-8-sig", "replace").lstrip()
+
+
+def _first_words(file: File) -> set[str]:
+    return set(re.split(r"[\s\"']*[,;\t|][\s\"']*", _top(file).partition("\n")[0].strip('\r" ').lower()))
+
+
+def _kind_of(file: File) -> tuple[str, bool | None] | None:
+    top = _top(file)
+    if file.format == "json":
+        if top.startswith("[") and all(f'"{key}"' in top for key in ("image_id", "category_id", "bbox")):
+            return "coco", False
+        is_coco = re.search(r'"images"\s*:\s*\[\s*\{|"annotations"\s*:\s*\[', top) and top.startswith("{")
+        return ("coco", True) if is_coco and re.search('"(file_name|im_name|bbox|categories)"', top) else None
+    line = top.partition("\n")[0].strip()
+    for name, truth, score in _LINES if file.path.suffix.lower() == ".txt" else ():
+        if re.fullmatch(truth, line):
+            return name, True if score else (False if re.match(r"\d+, ?-1,", line) else None)
+        if score and re.fullmatch(truth + score, line):
+            return name, False
+    names = _first_words(file)
+    is_judged = any(v.says(name, f"{v.HIT}|{v.MISS}|actual|truth") for name in names)
+    if not is_judged and "class" in names and any(names >= set(shape) for shape in _SHAPES):
+        return "table", "score" not in names
+    return None
+
+
+def image_column(path: str) -> str | None:
+    """What a table of boxes calls its images."""
+    names = _first_words(matching(path, Path())[0])
+    return next((name for name in sorted(names) if v.says(name, "image|frame|file|filename|sample")), None)
