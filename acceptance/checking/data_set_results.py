@@ -25,6 +25,7 @@ def _result(file: RequirementFile, evidence: Evidence, scan: Scan) -> DataSetRes
     filled, replaced = accounting.mended(scan)
     return DataSetResult(
         name=scan.name,
+        row=scan.data.row,
         files=source.records(),
         identified_by=source.identified_by(scan.size),
         given=source.given and [source.portable(path) for path in source.given],

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from acceptance.checking.data_set_results import data_set_results
+from acceptance.checking.definitions import with_definitions
+from acceptance.checking.goals import goal_results
 from acceptance.checking.planned_counts import planned_counts
 from acceptance.checking.recorded_curves import WantedCurves, plan_recorded_curves, recorded_curves
 from acceptance.checking.requirement_results import requirement_result, with_failing_rows
@@ -10,10 +12,9 @@ from acceptance.checking.waivers import apply_waivers
 from acceptance.counting.evidence import read_evidence
 from acceptance.counting.failing_rows import all_failing_rows
 from acceptance.results.provenance import provenance
-from acceptance.results.records import FailingRow, Result, blocking_verdict
+from acceptance.results.records import FailingRow, Result, gate_of, overall_verdict
 from acceptance.spec.loaded import Spec
 from acceptance.tables.run import Run
-from acceptance.verdict import Verdict, worst
 
 OnFailures = Callable[[Iterator[tuple[str, FailingRow]]], object]
 
@@ -35,7 +36,7 @@ def evaluate(
         counters = list(evidence.counters.values())
         failing = [counter.failing() for counter in counters]
         results = [
-            requirement_result(c.requirement, c, rows, evidence)
+            with_definitions(requirement_result(c.requirement, c, rows, evidence), c.requirement)
             for c, rows in zip(counters, failing, strict=True)
         ]
         results = with_failing_rows(results, failing)
@@ -49,14 +50,19 @@ def evaluate(
             on_failures(all_failing_rows(failing))
     not_checked = [each.id for each in spec.requirements if each.id not in evidence.counters]
     results, waivers = apply_waivers(spec.file.waivers, results, not_checked)
+    goals = goal_results(spec, results)
     return Result(
-        verdict=worst(result.verdict for result in results),
-        gate="open" if blocking_verdict(results) is Verdict.PASS else "closed",
+        verdict=overall_verdict(results, goals),
+        gate=gate_of(results, goals),
         title=spec.file.title,
+        about=spec.file.about,
+        goals=goals,
+        signers=list(spec.file.signers),
         partial=bool(not_checked),
         not_checked=not_checked,
         requirements=results,
         data=data,
         waivers=waivers,
         provenance=provenance(spec, run.engine, labels or {}),
+        resolved_file=spec.document.content,
     )

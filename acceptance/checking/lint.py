@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from acceptance.checking.goals import tracing_to
 from acceptance.checking.loading import load
 from acceptance.checking.sentences import sentence
 from acceptance.checking.waivers import spelling
@@ -70,6 +71,11 @@ def _warnings(spec: Spec) -> Iterator[str]:
             f"{spec.place(unsettled)} cannot pass until the file says how much one "
             f"{cluster_noun(unsettled)} can "
             f"count (the doubt cluster-size). {choices_for(unsettled)}"
+        )
+    for goal in (goal for goal in spec.file.goals if not tracing_to(goal, spec)):
+        yield (
+            f"{spec.document.place(('goals', goal))}: no requirement traces to the goal {goal}, so the gate "
+            f"stays closed. Add  traces: [{goal}]  to a requirement."
         )
     requirements = {fold(requirement.id): requirement for requirement in spec.requirements}
     for n, waiver in enumerate(spec.file.waivers):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from acceptance.checking.goals import check_traces
 from acceptance.checking.soundness import problems
 from acceptance.errors import InputError
 from acceptance.spec import limits
@@ -68,6 +69,7 @@ def interpret(
             requirements.append(requirement)
             for at, message in problems(requirement, sound):
                 document.report(at, message if at[0] == "data" else f"{stated.id}: {message}")
+    check_traces(defaults.goals, requirements, document)
     for requirement in requirements if without_data else ():
         _check_declared(requirement, document)
     document.raise_problems()

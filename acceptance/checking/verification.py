@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from acceptance.checking.evaluate import evaluate
+from acceptance.checking.goals import goal_results
 from acceptance.checking.loading import load
 from acceptance.checking.waivers import apply_waivers
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
-from acceptance.results.records import Result, WaiverResult, blocking_verdict
+from acceptance.results.records import Result, WaiverResult, gate_of
 from acceptance.results.stored import files_of, lapsed_waivers, sha256_of
 from acceptance.spec.loaded import Spec
 from acceptance.tables.files import is_address
 from acceptance.tables.run import Run
-from acceptance.verdict import Verdict
 
 TOLERANCE = 1e-9  # relative: sums of floats depend on their order, and libraries on the machine
 ABSENT, PRESENT = "(absent)", "(present)"
-_NAMED_BY = {"requirements": "id", "slices": "slice", "data": "name", "files": "path"}
+_NAMED_BY = {"requirements": "id", "goals": "id", "slices": "slice", "data": "name", "files": "path"}
 # What explains a result or advises on it, and what another release may therefore put differently.
 _COMMENTARY = {"claim", "assumptions", "warnings", "rule", "settle", "failing_rows", "points"}
 _REPLACED = {"worst-cluster", "burst", "fay-feuer", "mover-paired", "prevalence-worst-cluster"}
@@ -105,8 +105,9 @@ def _as_then(fresh: Result, spec: Spec, stored: Result) -> Result:
     """With the waivers as they stood, so that one that has expired since hides no other difference."""
     day = min([today(), *(waiver.expires for waiver in stored.waivers if waiver.status != "expired")])
     requirements, waivers = apply_waivers(spec.file.waivers, fresh.requirements, fresh.not_checked, on=day)
-    gate = "open" if blocking_verdict(requirements) is Verdict.PASS else "closed"
-    return fresh.model_copy(update={"requirements": requirements, "waivers": waivers, "gate": gate})
+    goals = goal_results(spec, requirements)
+    as_then = {"requirements": requirements, "waivers": waivers, "goals": goals}
+    return fresh.model_copy(update=as_then | {"gate": gate_of(requirements, goals)})
 
 
 def _content(result: Result, unasked: set[str], *, moved: bool, as_read: bool = False) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What a search for weak spots found."""
 
-from acceptance.results.records import Limit, Measured, Record
+from acceptance.results.fields import Record
+from acceptance.results.records import Limit, Measured
 
 
 class WeakSpot(Measured):

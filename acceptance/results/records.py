@@ -1,25 +1,15 @@
 """The result of a check: all that any format shows. Its JSON is a stored, versioned format."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from acceptance.results.definitions import Definition, GoalResult
+from acceptance.results.fields import Record, optional
 from acceptance.verdict import Operator, Verdict, worst
 
 FORMAT = 1
 Count = int | float  # whole, except under `weigh: clusters` and `auc`
-
-
-def optional() -> Any:
-    """A field that is left out of the JSON where it does not apply."""
-    return Field(default=None, exclude_if=lambda value: value is None)
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
 
 
 class Measured(Record):
@@ -166,10 +156,15 @@ class RequirementResult(Record):
     verdict: Verdict
     rationale: str
     traces: list[str]
+    about: dict[str, str] = {}
+    """The file's free fields, such as an owner or an ASIL."""
     claim: str
     """The requirement as a plain sentence."""
     data: str
     baseline: str | None = optional()
+    definition: Definition | None = optional()
+    """What was counted. Results of release 0.1.0 have none."""
+    baseline_definition: Definition | None = optional()
     limit: Limit
     per: dict[str, list[str]]
     """Each condition's values, in order."""
@@ -284,6 +279,8 @@ class Curves(Record):
 
 class DataSetResult(Record):
     name: str
+    row: str | None = optional()
+    """What the file calls a row, such as `frame`."""
     files: list[FileRecord]
     identified_by: str | None = optional()
     """How the data were identified, where there is no file to hash."""
@@ -337,6 +334,11 @@ class Result(Record):
     verdict: Verdict
     gate: Literal["open", "closed"]
     title: str
+    about: dict[str, str] = {}
+    """The file's free fields, such as the system and the document."""
+    goals: list[GoalResult] = []
+    signers: list[str] = []
+    """The roles that must sign a pack of this result."""
     partial: bool
     """True if `--only` left out some of the file's requirements."""
     not_checked: list[str]
@@ -344,13 +346,32 @@ class Result(Record):
     data: list[DataSetResult]
     waivers: list[WaiverResult]
     provenance: Provenance
+    resolved_file: dict[str, Any] | None = optional()
+    """The requirement file as it was read, with every value as text. Results of release 0.1.0 have none."""
 
     @property
     def exit_code(self) -> int:
         """0 if the gate is open; otherwise that of the worst verdict that is not waived."""
-        return blocking_verdict(self.requirements).exit_code
+        return blocking_verdict(self.requirements, self.goals).exit_code
 
 
-def blocking_verdict(requirements: list[RequirementResult]) -> Verdict:
+def overall_verdict(requirements: Sequence[RequirementResult], goals: Sequence[GoalResult] = ()) -> Verdict:
+    """The worst verdict, waived or not."""
+    return worst([worst(requirement.verdict for requirement in requirements), *_untraced(goals)])
+
+
+def blocking_verdict(requirements: Sequence[RequirementResult], goals: Sequence[GoalResult] = ()) -> Verdict:
     """The worst verdict that no waiver excuses."""
-    return worst(worst(Verdict.PASS if s.waived else s.verdict for s in r.slices) for r in requirements)
+    unexcused = (worst(Verdict.PASS if s.waived else s.verdict for s in r.slices) for r in requirements)
+    return worst([worst(unexcused), *_untraced(goals)])
+
+
+def gate_of(
+    requirements: Sequence[RequirementResult], goals: Sequence[GoalResult]
+) -> Literal["open", "closed"]:
+    return "open" if blocking_verdict(requirements, goals) is Verdict.PASS else "closed"
+
+
+def _untraced(goals: Sequence[GoalResult]) -> list[Verdict]:
+    """There is no evidence for a goal that no requirement traces to."""
+    return [Verdict.INCONCLUSIVE for goal in goals if not goal.requirements]

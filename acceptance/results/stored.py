@@ -6,8 +6,8 @@ from pathlib import Path
 
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
-from acceptance.results.records import RequirementResult, Result, WaiverResult, blocking_verdict
-from acceptance.verdict import Verdict, worst
+from acceptance.results.records import RequirementResult, Result, WaiverResult, gate_of, overall_verdict
+from acceptance.verdict import worst
 
 
 def check_coherent(stored: Result, name: str | os.PathLike[str]) -> None:
@@ -21,8 +21,8 @@ def check_coherent(stored: Result, name: str | os.PathLike[str]) -> None:
 
     if not (
         all(map(coherent, requirements))
-        and stored.verdict is worst(requirement.verdict for requirement in requirements)
-        and (stored.gate == "open") == (blocking_verdict(requirements) is Verdict.PASS)
+        and stored.verdict is overall_verdict(requirements, stored.goals)
+        and stored.gate == gate_of(requirements, stored.goals)
         and stored.partial == bool(stored.not_checked)
     ):
         raise InputError(

@@ -164,6 +164,8 @@ class DataSet(Model):
     """How to read the table, where the file itself leaves that open."""
     join: Annotated[tuple[Join, ...], BeforeValidator(listed, json_schema_input_type=Join | list[Join])] = ()
     """Tables whose columns are added, such as [{path: scenarios.csv, on: scenario}]."""
+    row: Word | None = None
+    """What one row is called in reports, such as frame or patient."""
     correlated_by: Annotated[NotEmpty[Names], AfterValidator(_cluster_columns)] | None = None
     """The column whose rows fail together, `row` if each row is a cluster, or `none` if all trials are
     independent.

@@ -78,6 +78,8 @@ class Requirement(Model):
     """Free text, shown in the report."""
     traces: Words = ()
     """The goals or hazards that this requirement serves."""
+    about: dict[Word, Text] = {}
+    """Free fields for the report, such as {owner: perception, ASIL: B}."""
     criterion: Word = Field(examples=_CRITERIA)
     """Such as `miss_rate <= 1%` or `false_alarms <= 2 per 10,000 km`."""
     data: Word | None = None
@@ -146,6 +148,12 @@ class RequirementFile(Model):
     """The version of this file format."""
     title: Text = ""
     """The heading of the report."""
+    about: dict[Word, Text] = {}
+    """Free fields for the report, such as {system: AEB 2.4, document: SR-114 rev C}."""
+    goals: dict[Word, Text] = {}
+    """The goals that `traces` may name, each with its title. One that nothing traces to closes the gate."""
+    signers: Words = ()
+    """The roles that must sign a pack of the result, such as [safety manager, assessor]."""
     confidence: Confidence = 0.95
     """The confidence of each one-sided bound."""
     sides: Sides = 1

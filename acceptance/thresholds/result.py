@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from acceptance.results.records import Curves, Provenance, Record, RequirementResult
+from acceptance.results.fields import Record
+from acceptance.results.records import Curves, Provenance, RequirementResult
 from acceptance.verdict import Operator, Verdict
 
 

@@ -85,6 +85,11 @@ class Summary:
                 ids = [r.id for r in found]
                 named = listing(ids, 4) if len(ids) > 4 else f"{listing(ids[:-1])} and {ids[-1]}"
                 parts.append(f"{named} {several}")
+        if untraced := [goal.id for goal in self.result.goals if not goal.requirements]:
+            goals = "goals" if untraced[1:] else "goal"
+            parts.append(
+                f"{'no' if parts else 'No'} requirement traces to the {goals} {listing(untraced, 4)}"
+            )
         passed = sum(r.verdict is Verdict.PASS for r in requirements)
         rest = [f"{passed:,} of {len(requirements):,} requirements {_be(passed)} met"] if passed else []
         if doubts := list(dict.fromkeys(d.id for r in requirements for d in r.doubts if not d.accepted)):
