@@ -61,7 +61,7 @@ def test_per_on_an_undeclared_condition_is_an_error_among_the_others(lint):
     ],
 )
 def test_a_waiver_that_cannot_apply_is_pointed_out(lint, waiver, says):
-    result = lint(file_with(top=f"waivers: [{{{waiver}, reason: why, approved_by: safety board}}]"))
+    result = lint(file_with(top=f"waivers: [{{{waiver}, reason: off in fog, approved_by: safety board}}]"))
     assert result.exit_code == 0
     assert re.search(f"Warning: r0.yaml:11: .*{says}", result.output)
 
@@ -69,7 +69,7 @@ def test_a_waiver_that_cannot_apply_is_pointed_out(lint, waiver, says):
 @pytest.mark.parametrize(("value", "warned"), [("nihgt", True), ("NIGHT", False), ("(empty)", False)])
 def test_a_waiver_for_a_value_that_is_not_declared_is_pointed_out(lint, value, warned):
     waiver = (
-        f"requirement: R1, slice: {{light: {value}}}, expires: 2999-01-01, reason: why, approved_by: board"
+        f"requirement: R1, slice: {{light: {value}}}, expires: 2999-01-01, reason: not offered, approved_by: board"
     )
     result = lint(file_with(requirement="per: light", top=f"waivers: [{{{waiver}}}]"))
     assert result.exit_code == 0

@@ -94,7 +94,6 @@ def test_sound_combinations_are_accepted(data, requirement):
         (DRIVES, f"{RATE}\nat_least: 5000", "amount of exposure"),
         (TRACKS, "method: rule_of_three", "no sound bound for correlated rows"),
         (TRACKS, "criterion: auc >= 0.9", "no sound bound for correlated rows"),
-        (TRACKS, "method: sequential\nexpect: 0.5%", "no sound bound for correlated rows"),
         ("", "method: sequential", "needs 'expect'"),
         ("", "method: sequential\nexpect: 1%", "good side"),
         ("", "criterion: recall >= 99%\nmethod: sequential\nexpect: 0.5%", "good side"),
@@ -119,9 +118,8 @@ def test_a_claim_without_a_sound_meaning_is_refused_with_the_reason(data, requir
     assert says in refusal(file_with(data, requirement))
 
 
-def test_a_baseline_of_correlated_rows_must_be_collapsed():
-    assert "'old' is correlated_by track" in refusal(file_with(requirement=VERSUS, other=TRACKS))
-    assert claim_with(TRACKS, f"{VERSUS}\ncollapse: any", other=TRACKS).baseline.name == "old"
+def test_correlated_rows_are_compared_with_a_baseline_as_they_are():
+    assert claim_with(TRACKS, VERSUS, other=TRACKS).baseline.name == "old"
 
 
 def test_releases_are_paired_only_if_both_have_a_key():

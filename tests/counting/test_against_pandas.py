@@ -95,15 +95,17 @@ def by_slice(evidence, *arrays):
     return {name: pytest.approx(sums, abs=1e-9) for name, sums in found.items() if any(sums)}
 
 
-def cluster_sums(units):
-    """From rows of slice, track, y and m."""
-    c = units.groupby(["slice", "track"])[["y", "m"]].sum().astype(float).groupby("slice")
-    return {n: [g.y.sum(), g.m.sum(), len(g), g.y @ g.y, g.y @ g.m, g.m @ g.m, g.m.max()] for n, g in c}
+def cluster_sums(units, *, events_fail=True):
+    """From rows of slice, track, y (the events) and m. The products are of each cluster's failures."""
+    c = units.groupby(["slice", "track"])[["y", "m"]].sum().astype(float)
+    c = c.assign(f=c.y if events_fail else c.m - c.y).groupby("slice")
+    return {n: [g.y.sum(), g.m.sum(), len(g), g.f @ g.f, g.f @ g.m, g.m @ g.m, g.m.max()] for n, g in c}
 
 
 def found_cluster_sums(evidence):
-    t = evidence.tally
-    return by_slice(evidence, t.events, t.size, t.clusters, t.yy, t.ym, t.mm, t.largest)
+    t, u = evidence.tally, evidence.tally.units
+    products = (u.total(each) for each in (u.y * u.y, u.y * u.m, u.m * u.m))
+    return by_slice(evidence, t.events, t.size, t.clusters, *products, t.largest)
 
 
 @given(SEEDS)
@@ -120,9 +122,9 @@ def test_proportions_and_their_clusters(seed):
         (said, ~actual),
         (actual == said, actual | True),
     ]
-    for evidence, (event, trial) in zip(found, expected, strict=True):
+    for criterion, evidence, (event, trial) in zip(criteria, found, expected, strict=True):
         units = kept.assign(y=event[kept.index], m=1)[trial[kept.index]]
-        assert cluster_sums(units) == found_cluster_sums(evidence)
+        assert cluster_sums(units, events_fail="<" in criterion) == found_cluster_sums(evidence)
         assert evidence.rows_read == len(rows) == len(kept) + sum(each.rows for each in evidence.left_out)
     assert sum(each.failures for each in found[0].left_out) == (actual & ~said & ~rows.counted).sum()
     assert found[0].failing.count == found[1].failing.count == (actual & ~said & rows.counted).sum()
@@ -138,8 +140,8 @@ def test_collapsed_and_equally_weighted_clusters(seed):
     )
     tracks = rows[rows.counted & (rows.label == 1)].groupby(["slice", "track"]).miss
     failures = [tracks.max().astype(float), tracks.min().astype(float), tracks.mean()]
-    for evidence, events in zip(found, failures + [1 - each for each in failures], strict=True):
-        expected = cluster_sums(events.rename("y").reset_index().assign(m=1))
+    for n, (evidence, events) in enumerate(zip(found, failures + [1 - f for f in failures], strict=True)):
+        expected = cluster_sums(events.rename("y").reset_index().assign(m=1), events_fail=n < len(ways))
         if isinstance(evidence.tally, ClusteredTrials):
             assert expected == found_cluster_sums(evidence)
         else:
@@ -165,7 +167,7 @@ def test_windows_equal_a_listing_of_them(seed, one, other, sliced):
         rows, seed, *({"criterion": c, **asked} for c in ("fnr <= 1%", "recall >= 99%"))
     )
     assert cluster_sums(units) == found_cluster_sums(misses)
-    assert cluster_sums(units.assign(y=1 - units.y)) == found_cluster_sums(hits)
+    assert cluster_sums(units.assign(y=1 - units.y), events_fail=False) == found_cluster_sums(hits)
 
 
 @given(SEEDS)
@@ -173,13 +175,12 @@ def test_windows_equal_a_listing_of_them(seed, one, other, sliced):
 def test_rates_and_their_bursts(seed):
     rows = table(seed)
     (evidence,) = evidence_of(rows, seed, {"criterion": "brakes <= 1 per 100 miles"})
-    expected = {}
-    for name, c in rows[rows.counted].groupby(["slice", "track"])[["brakes", "km"]].sum().groupby("slice"):
-        r = c.brakes - c.km * c.brakes.sum() / c.km.sum()
-        capped = c.brakes @ np.minimum(c.brakes, 2)
-        expected[name] = [c.brakes.sum(), c.km.sum() / 1.609344, len(c), capped, r @ r, r.max()]
-    t = evidence.tally
-    assert expected == by_slice(evidence, t.events, t.size, t.clusters, t.capped, t.rr, t.largest)
+    kept = rows[rows.counted]
+    expected = cluster_sums(kept.assign(y=kept.brakes, m=kept.km / 1.609344))
+    found = found_cluster_sums(evidence)
+    assert expected.keys() == found.keys()
+    for name, sums in expected.items():  # clusters whose exposures all but agree share a row
+        assert sums == pytest.approx(found[name].expected, rel=1e-6)
 
 
 @given(SEEDS, st.sampled_from(["none", "track"]))
@@ -259,7 +260,7 @@ def test_a_quantile_of_independent_rows_is_bounded_by_order_statistics(seed, lev
     assert found.estimate <= np.quantile(rows.error, level / 100, method="higher")
 
 
-@given(SEEDS, st.sampled_from([{}, {"weigh": "clusters"}, {"collapse": "any"}, {"collapse": "all"}]))
+@given(SEEDS, st.sampled_from([{"largest_cluster": 4}, {"weigh": "clusters"}, {"collapse": "any"}, {"collapse": "all"}]))
 @settings(max_examples=8)
 def test_a_clustered_quantile_passes_from_its_upper_bound_on(seed, way):
     rows = table(seed).assign(track=lambda rows: rows.frame // 3 + rows.frame % 2)

@@ -1,5 +1,6 @@
 import math
 
+import formulas
 import pytest
 from scipy import stats
 
@@ -91,12 +92,6 @@ def test_bunched_events_that_were_declared_independent_are_pointed_out(check):
     assert spread.dispersion.p_value > 0.5 and not spread.doubts
 
 
-def test_few_clusters_are_pointed_out(check):
-    data = DRIVES | {"correlated_by": "drive", "burst": 1}
-    warnings = [
-        check(f"drive,km,n\n{n} × d$N,9000,0\nidle,0,0\n", data, criterion=RATE).warnings for n in (29, 30)
-    ]
-    assert "these clusters only" in warnings[0][0] and not warnings[1]
 
 
 @pytest.mark.parametrize("data", [{}, {"correlated_by": "drive", "burst": 1}])

@@ -8,6 +8,7 @@ data:
   frames: &frames
     path: new.csv
     correlated_by: track
+    largest_cluster: 4
     order: frame
     key: [track, frame]
     actual: true

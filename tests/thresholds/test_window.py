@@ -13,8 +13,8 @@ import acceptance
 from acceptance.counting import threshold_sweep
 
 TEXTBOOK = Path(__file__).parents[2] / "requirements" / "textbook-detector.yaml"
-TRACKS = {"correlated_by": "track", "order": "frame", "exposure": {"km": "km"}, "burst": 5, **SKY}
 PLAIN = {"exposure": {"km": "km"}, **SKY}
+TRACKS = PLAIN | {"correlated_by": "track", "order": "frame", "burst": 5, "largest_cluster": 5}
 MIX = {"sky": {"clear": "80%", "fog": "20%"}}
 KEYED = {"key": ["track", "frame"], **SKY}
 DRIVES = {"drives": {"correlated_by": "none", "exposure": {"km": "km"}, **SKY}}
