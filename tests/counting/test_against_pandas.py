@@ -200,14 +200,11 @@ def test_a_mix_weighs_each_stratum_by_its_share(seed, correlated_by):
         rows[(rows.frame != 3) & (rows.label == 1)].fillna({"light": "(empty)"}).groupby("light")
     ):
         w = own.sky.map(shares) / own.groupby("sky").miss.transform("size")
-        parts = pd.DataFrame(
-            {"z": w * own.miss, "r": w * (own.miss - own.groupby("sky").miss.transform("mean")), "w": w}
-        )
-        c = parts if correlated_by == "none" else parts.groupby(own.track).sum()
-        spread = c.r @ c.r * len(c) / (len(c) - 1) if len(c) > 1 and correlated_by == "track" else 0
-        expected[name] = [c.z.sum(), max(c.z @ c.z, spread), c.w.max(), own.sky.nunique() == 3]
-    sums = evidence.tally
-    assert expected == by_slice(evidence, sums.weighted_failures, sums.variance, sums.largest, sums.tested)
+        z = w * own.miss if correlated_by == "none" else (w * own.miss).groupby(own.track).sum()
+        expected[name] = [z.sum(), z @ z, w.max(), own.sky.nunique() == 3]
+    t = evidence.tally
+    squares = t.units.total(t.units.y**2)
+    assert expected == by_slice(evidence, t.weighted_failures, squares, t.weights.max(axis=1), t.tested)
 
 
 @given(SEEDS, st.sampled_from([None, "any", "all"]))
@@ -260,7 +257,12 @@ def test_a_quantile_of_independent_rows_is_bounded_by_order_statistics(seed, lev
     assert found.estimate <= np.quantile(rows.error, level / 100, method="higher")
 
 
-@given(SEEDS, st.sampled_from([{"largest_cluster": 4}, {"weigh": "clusters"}, {"collapse": "any"}, {"collapse": "all"}]))
+@given(
+    SEEDS,
+    st.sampled_from(
+        [{"largest_cluster": 4}, {"weigh": "clusters"}, {"collapse": "any"}, {"collapse": "all"}]
+    ),
+)
 @settings(max_examples=8)
 def test_a_clustered_quantile_passes_from_its_upper_bound_on(seed, way):
     rows = table(seed).assign(track=lambda rows: rows.frame // 3 + rows.frame % 2)

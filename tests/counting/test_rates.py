@@ -79,10 +79,7 @@ def test_a_logs_clusters_have_no_exposure_of_their_own(logged):
     result = logged(
         "road,drive\n3 × city,a\ncity,b\n", "road,km\ncity,10000\n", {"correlated_by": "drive", "burst": 2}
     )
-    mean, variance = 4 + 3, (9 + 1) * 2 + 3**2  # r = y, so B = 3 and V = Σy² · G/(G − 1)
-    assert result.slices[0].upper == pytest.approx(
-        stats.gamma.ppf(0.95, mean**2 / variance, scale=variance / mean)
-    )
+    assert result.slices[0].upper == pytest.approx(10_000 * formulas.poisson_form([3, 1], 2, 10_000, 0.05)[1])
 
 
 def test_bunched_events_that_were_declared_independent_are_pointed_out(check):
@@ -90,8 +87,6 @@ def test_bunched_events_that_were_declared_independent_are_pointed_out(check):
     spread = check("km,n\n88 × 1000,0\n12 × 1000,1\n", DRIVES, criterion=RATE)
     assert bunched.dispersion.p_value < 1e-6 and bunched.slices[0].doubts == ["pooled-rows"]
     assert spread.dispersion.p_value > 0.5 and not spread.doubts
-
-
 
 
 @pytest.mark.parametrize("data", [{}, {"correlated_by": "drive", "burst": 1}])

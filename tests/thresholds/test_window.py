@@ -195,7 +195,7 @@ def test_a_slice_that_only_a_lower_threshold_fills_is_judged_there():
 def test_a_row_that_only_another_threshold_counts_has_to_be_sound(column, message):
     table = frames().astype({column: "Int64"})
     table.loc[0, [column, "score"]] = None, -5
-    file = file_of("precision >= 60%", correlated_by="track")
+    file = file_of("precision >= 60%", correlated_by="track", weigh="clusters")
     assert acceptance.check(file, {"t": table}).verdict == "pass"
     with pytest.raises(acceptance.InputError, match=message):
         acceptance.threshold(file, {"t": table})
