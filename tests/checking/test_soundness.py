@@ -127,9 +127,10 @@ def test_releases_are_paired_only_if_both_have_a_key():
     assert not claim_with("key: id", VERSUS, other="").paired
 
 
-def test_an_event_log_and_its_mileage_must_share_the_conditions_of_per():
+def test_an_event_log_and_its_mileage_must_share_the_conditions_of_a_mix():
     log = "metrics: {brakes: {events: true}}\nexposure_from: old"
-    said = refusal(file_with(log, f"{RATE}\nper: light", other="exposure: {km: km}\nconditions:"))
+    mix = "mix: {light: {day: 50%, night: 50%}}"
+    said = refusal(file_with(log, f"{RATE}\n{mix}", other="exposure: {km: km}\nconditions:"))
     assert "must be under 'conditions' of 'old' too" in said
 
 
