@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 from made_results import blocked, hostile, many, requirement, result, waiver
 
 from acceptance.formats.check import junit
+from acceptance.results.definitions import GoalResult
 
 
 def parsed(made):
@@ -23,8 +24,23 @@ def test_an_inconclusive_slice_is_a_failure_and_never_skipped():
 def test_only_a_waived_slice_is_skipped():
     made = requirement({"fog": (0, 5), "rain": (0, 5)}, per="sky")
     fog, rain = parsed(result(made, waivers=[waiver({"sky": "fog"})])).iter("testcase")
-    assert ([child.tag for child in fog], [child.tag for child in rain]) == (["skipped"], ["failure"])
-    assert "safety board" in fog[0].get("message")
+    assert ([child.tag for child in fog[1:]], [child.tag for child in rain[1:]]) == (["skipped"], ["failure"])
+    assert "safety board" in fog.find("skipped").get("message")
+
+
+def test_each_test_has_a_time_and_names_its_requirement_and_traces():
+    made = requirement({"fog": (0, 5), "rain": (0, 500)}, per="sky", traces=["SG-1", "HZ-2"])
+    cases = list(parsed(result(made)).iter("testcase"))
+    properties = [{p.get("name"): p.get("value") for p in case.iter("property")} for case in cases]
+    assert properties == [{"requirement": "R1", "traces": "SG-1, HZ-2"}] * 2
+    assert [float(case.get("time")) for case in cases] == [0, 0]
+
+
+def test_a_goal_without_a_requirement_fails_a_test():
+    goal = GoalResult(id="SG-9", title="No fire", verdict="inconclusive", requirements=[], waived=False)
+    root = parsed(result(requirement((0, 500))).model_copy(update={"goals": [goal]}))
+    assert (root.get("tests"), root.get("failures")) == ("2", "1")
+    assert "SG-9" in root.find(".//failure").get("message")
 
 
 def test_a_failure_explains_itself_in_both_its_message_and_its_text():

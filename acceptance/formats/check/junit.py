@@ -15,6 +15,7 @@ from acceptance.formats.check.slices import Reading, blocks, slice_name
 from acceptance.formats.check.steps import NO_SLICE, next_step
 from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
 from acceptance.formats.common.text import harmless
+from acceptance.results.definitions import GoalResult
 from acceptance.results.records import Result, SliceResult
 from acceptance.verdict import Verdict
 from acceptance.version import __version__
@@ -22,6 +23,7 @@ from acceptance.words import shorten
 
 MOST_BYTES = 29_000_000  # GitLab takes files up to 30 MB
 _LEAST_CASE_BYTES = 200
+_NO_TIME = "0"  # StrictDoc needs a time, but one scan serves all slices, so none has a time of its own
 
 
 def result_junit(result: Result) -> str:
@@ -46,6 +48,8 @@ def _document(summary: Summary, most: int) -> str:
         if n == 0:
             notes += [f"{summary.headline}. {summary.why}", *summary.waivers, f"{PROMISE} {NOT_COVERED}"]
         _element(suite, "system-out", "\n".join(filter(None, notes)))
+    if untraced := [goal for goal in summary.result.goals if not goal.requirements]:
+        _untraced_suite(root, untraced)
     _count(root)
     ElementTree.indent(root)
     head = f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- Written by acceptance {__version__} -->\n'
@@ -64,10 +68,7 @@ def _suite(root: Element, summary: Summary, reading: Reading, most: int) -> Elem
         "requirement_file_sha256": result.provenance.sha256,
         **{f"label.{name}": value for name, value in result.provenance.labels.items()},
     }
-    properties = _element(suite, "properties")
-    for name, value in facts.items():
-        if value:
-            _element(properties, "property", name=name, value=value)
+    _properties(suite, facts)
     rest = reading.worst_first[most:]
     for found in reading.worst_first[:most] if rest else requirement.slices:
         _slice_case(suite, summary, reading, found)
@@ -77,6 +78,15 @@ def _suite(root: Element, summary: Summary, reading: Reading, most: int) -> Elem
         _outcome(_case(suite, reading, "all rows", {}), "failure", Verdict.INCONCLUSIVE, NO_SLICE)
     _count(suite)
     return suite
+
+
+def _untraced_suite(root: Element, goals: Sequence[GoalResult]) -> None:
+    """These goals close the gate, so they must fail a test too."""
+    suite = _element(root, "testsuite", name="goals without a requirement")
+    for goal in goals:
+        case = _test(suite, goal.id, "a requirement traces to it", {}, {"traces": goal.id})
+        _outcome(case, "failure", goal.verdict, f"No requirement traces to the goal {goal.id}.", goal.title)
+    _count(suite)
 
 
 def _slice_case(suite: Element, summary: Summary, reading: Reading, found: SliceResult) -> None:
@@ -103,15 +113,33 @@ def _shared_case(suite: Element, reading: Reading, rest: Sequence[SliceResult]) 
 
 
 def _case(suite: Element, reading: Reading, name: str, values: Mapping[str, str] | None) -> Element:
+    """Requirement tools read the properties of each test, and not those of its suite."""
+    requirement = reading.requirement
+    links = {"requirement": requirement.id, "traces": ", ".join(requirement.traces)}
+    return _test(suite, requirement.id, name, values, links)
+
+
+def _test(
+    suite: Element, identifier: str, name: str, values: Mapping[str, str] | None, links: Mapping[str, str]
+) -> Element:
     """Names hold no number from the data, since history follows them.
 
     GitLab has told names apart by letters and digits only, which would merge the slices -1 and 1, so each
     ends in a digest. Jenkins splits the class name at its last dot.
     """
-    identifier = reading.requirement.id
     digest = hashlib.sha256(json.dumps([identifier, values], sort_keys=True).encode()).hexdigest()[:10]
     name = f"{shorten(f'{identifier}: {name}', 230)} [{digest}]"
-    return _element(suite, "testcase", classname=f"acceptance.{identifier.replace('.', '_')}", name=name)
+    classname = f"acceptance.{identifier.replace('.', '_')}"
+    case = _element(suite, "testcase", classname=classname, name=name, time=_NO_TIME)
+    _properties(case, links)
+    return case
+
+
+def _properties(parent: Element, facts: Mapping[str, str]) -> None:
+    properties = _element(parent, "properties")
+    for name, value in facts.items():
+        if value:
+            _element(properties, "property", name=name, value=value)
 
 
 def _outcome(case: Element, tag: str, verdict: Verdict, message: str, *details: str) -> None:
@@ -122,6 +150,7 @@ def _outcome(case: Element, tag: str, verdict: Verdict, message: str, *details: 
 
 
 def _count(element: Element) -> None:
+    element.set("time", _NO_TIME)
     for name, tag in (
         ("tests", "testcase"),
         ("failures", "failure"),
