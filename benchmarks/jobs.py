@@ -60,7 +60,7 @@ def table(folder, rows, suffix, files=1):
 def data_set(path, *, tracks):
     return {
         "path": str(path),
-        "correlated_by": "track" if tracks else "none",
+        **({"correlated_by": "track", "largest_cluster": FRAMES} if tracks else {"correlated_by": "none"}),
         "actual": "truth == 'pedestrian'",
         "predicted": "score >= 0.5",
         "conditions": {**VALUES, **{name: {"edges": edges} for name, edges in EDGES.items()}},
