@@ -68,8 +68,8 @@ def test_a_waiver_that_cannot_apply_is_pointed_out(lint, waiver, says):
 
 @pytest.mark.parametrize(("value", "warned"), [("nihgt", True), ("NIGHT", False), ("(empty)", False)])
 def test_a_waiver_for_a_value_that_is_not_declared_is_pointed_out(lint, value, warned):
-    waiver = f"requirement: R1, slice: {{light: {value}}}, expires: 2999-01-01, "
-"reason: a pilot, approved_by: board"
+    waiver = f"requirement: R1, slice: {{light: {value}}}, expires: 2999-01-01"
+    waiver += ", reason: a pilot, approved_by: board"
     result = lint(file_with(requirement="per: light", top=f"waivers: [{{{waiver}}}]"))
     assert result.exit_code == 0
     assert ("does not declare. Did you mean 'night'?" in result.output) == warned

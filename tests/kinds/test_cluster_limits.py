@@ -108,7 +108,7 @@ def test_rounding_many_distinct_exposures_only_widens_the_bound(check):
     (only,) = check(rows, DRIVES, criterion="hits <= 1 per km").slices
     # The same drives, each as a unit of its own.
     exact = formulas.bounds(
-        formulas.rule("hits <= 1 per km", burst=2), formulas.of_drives(list(zip(rows.n, km)))
+        formulas.rule("hits <= 1 per km", burst=2), formulas.of_drives(list(zip(rows.n, km, strict=True)))
     )
     assert exact[1] <= only.upper <= exact[1] * 1.001
 
