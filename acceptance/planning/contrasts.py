@@ -1,19 +1,15 @@
-"""Tests with two counts: a release against its baseline, and precision at another prevalence.
-
-Their outcomes cannot be listed by one count. A plan asks the rule about one outcome instead: the
-likeliest of those that are a given number of standard deviations worse than expected.
-"""
+"""Tests with two counts: a release against its baseline, and precision at another prevalence."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
 from acceptance.kinds.rule import Rule
 from acceptance.planning.model import Model
+from acceptance.planning.outcomes import Outcomes
 from acceptance.planning.shapes import Shape, shape_of_changes, slice_shapes
-from acceptance.stats.bisection import LARGEST_SIZE, Holds, Index, least_between
-from acceptance.stats.bounds import Floats, Mask, floats, quotient
+from acceptance.stats.bisection import Index
+from acceptance.stats.bounds import Floats, floats, quotient
 from acceptance.stats.tallies import (
     Classes,
     ClusteredEvents,
@@ -26,18 +22,15 @@ from acceptance.stats.tallies import (
     TwoTallies,
 )
 
-_FARTHEST, _STEP = 8.0, 2**-10  # in standard deviations
-
 
 @dataclass(frozen=True)
-class Contrast:
+class Contrast(Outcomes):
     """Rates of failure (for a rate, of events), one element a slice.
 
     Against a baseline the size is that of each release. At a prevalence it counts positives and negatives
     together, `ours` is the miss rate and `theirs` the false positive rate.
     """
 
-    rule: Rule
     ours: Floats
     theirs: Floats
     both: Floats | None = None  # for pairs, the share in which both releases fail
@@ -102,42 +95,8 @@ class Contrast:
         both = None if self.both is None else self.both * factor
         return replace(self, ours=self.ours * factor, theirs=self.theirs * factor, both=both)
 
-    def passes(self, size: Floats, worse: Floats | float = 0.0) -> Mask:
-        """Whether the outcome passes that is `worse` standard deviations worse than expected."""
-        size = np.minimum(size, 1e100 if self.rule.over_exposure else LARGEST_SIZE)
-        return self.rule.verdicts(self._tally(size, worse)).passed
-
-    def size_for(self, power: float = 0.5) -> Floats:
-        """The least size that passes with about this chance, or infinity."""
-        worse = float(special.ndtri(power))
-        found = np.full(self.ours.shape, np.inf)
-        at = np.flatnonzero(self.passes(self._ample(), worse))
-        own = self.take(at)
-        found[at] = own.least_size(lambda size, among: own.take(among).passes(size, worse), own._ample())
-        return found
-
-    def least_size(self, passes: Holds, most: Floats) -> Floats:
-        """The least size up to `most` that passes, or one 0.02% larger."""
-        is_rate = self.rule.over_exposure
-        least = np.log(most * 1e-24) if is_rate else np.zeros(most.shape)
-        sizes = np.exp(least_between(lambda logs, at: passes(np.exp(logs), at), least, np.log(most), 2e-4))
-        if is_rate or not sizes.size:
-            return sizes
-        whole = np.maximum(np.floor(sizes), 1)
-        return whole + ~passes(whole, np.arange(whole.size))
-
-    def power(self, size: Floats) -> Floats:
-        """About the chance that a test of this size passes."""
-        ends = np.full(size.shape, _FARTHEST)
-        edge = least_between(lambda worse, at: ~self.take(at).passes(size[at], worse), -ends, ends, _STEP)
-        chance: Floats = special.ndtr(edge)
-        return chance
-
-    def hopeful(self) -> Mask:
-        return self.passes(self._ample())
-
     def _ample(self) -> Floats:
-        """A test with some ten million failures. What does not pass that would need too many."""
+        """A test with some ten million failures."""
         return np.maximum(quotient(1e7, self.ours + self.theirs, 1e14), self.rule.at_least)
 
     def value(self) -> Floats:
@@ -187,7 +146,7 @@ class Contrast:
 
     def _of_classes(self, size: Floats, worse: Floats | float) -> Tally:
         assert self.positives is not None
-        plain = Shape(*floats(1, 1, 1))
+        plain = Shape.even(1, 1, 1)
         first, second = self.shapes or (plain, plain)
         units = size * self.positives, size * (1 - self.positives)
         trials = units[0] * first.mean, units[1] * second.mean

@@ -15,13 +15,10 @@ from scipy import special
 
 from acceptance.kinds.mix import Mix
 from acceptance.kinds.rule import Rule
-from acceptance.planning.secant import crossing
 from acceptance.planning.shapes import Shape
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
-from acceptance.stats.tallies import Strata, Totals
-
-_SKEW = 0.2  # how much longer the tail of uneven clumps is, fitted to simulated tracks
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Strata, Totals
 
 
 @dataclass(frozen=True)
@@ -60,9 +57,15 @@ class Model:
         return self.shape.clump if self.shape else 1.0
 
     @property
-    def slack(self) -> Floats:
-        """The continuity correction: half a clump where clumps are uneven."""
-        return self.shape.uneven / 2 if self.shape and not self.wants_events else np.zeros(1)
+    def is_uneven(self) -> Mask:
+        """Whether clumps differ in size, so that `uneven.py` has to give the chances, and no count does."""
+        shape = self.shape
+        if shape is None or self.wants_events:
+            return np.zeros(1, dtype=bool)
+        whole = np.where(np.isclose(shape.clump, 1), 1, shape.largest) if self.is_rate else shape.mean
+        return ~(
+            np.isclose(shape.clump, whole) & np.isclose(shape.heavy, whole) & np.isclose(shape.spread, 0)
+        )
 
     @property
     def floor(self) -> Floats | float:
@@ -87,12 +90,15 @@ class Model:
             return rule.planned_tally(
                 failures if rule.events_are_failures or self.is_rate else sizes - failures, sizes
             )
-        plain = (
+        return self.as_judged(
             shape.events(counts, sizes)
             if self.is_rate
             else shape.trials(counts, sizes, events_fail=rule.events_are_failures)
         )
-        tally = rule.planned_tally(plain.events, plain.size)
+
+    def as_judged(self, plain: ClusteredTrials | ClusteredEvents) -> Totals:
+        """A tally of clusters, in the form that the rule takes."""
+        tally = self.rule.planned_tally(plain.events, plain.size)
         if not isinstance(tally, Strata):
             return plain
         failing = plain.units.rows(plain.units.y > 0)
@@ -157,47 +163,9 @@ class Model:
         bounds = self.rule.judge(self.tally(count, size)).bounds
         return self.rule.failure_rate(bounds.upper if self.rule.events_are_failures else bounds.lower)
 
-    def threshold(self, size: ArrayLike) -> Floats:
-        """As `count_at`, but with the fraction of a clump that uneven clumps can use."""
-        sizes, slack = floats(size, self.slack)
-        found = np.full(sizes.shape, -1.0)
-        if (even := np.flatnonzero(slack == 0)).size:
-            found[even] = self.take(even).count_at(sizes[even])
-        if (at := np.flatnonzero((slack > 0) & (sizes >= self.floor))).size:
-            at = at[self.take(at).passes(0, sizes[at])]
-            found[at] = self.take(at)._at_limit(sizes[at])
-        return found
-
-    def _at_limit(self, sizes: Floats) -> Floats:
-        """The count, not a whole one, whose bound is the limit."""
-        assert self.shape is not None
-        added = floats(self.shape.largest, sizes)[0] / self.clump
-        mean = self.limit * self.draws(sizes)
-
-        def gap(logs: Floats, at: Index) -> Floats:
-            counts = np.maximum(np.exp(logs) - added[at], 0)
-            return np.log(self.take(at).bound(counts, sizes[at]) / self.limit)
-
-        guess = np.maximum(mean + special.ndtri(self.rule.risk) * np.sqrt(mean + added**2), added)
-        return np.maximum(np.exp(crossing(gap, np.log(guess), np.log(added))) - added, 0)
-
     def power(self, size: ArrayLike, rate: ArrayLike) -> Floats:
         """The chance that a test of this size passes."""
-        return self.chance_within(self.threshold(size), size, rate)
-
-    def room_for(self, count: Floats, mean: Floats) -> Floats:
-        """What uneven clumps need in order to stay within it as often as even ones stay within `count`."""
-        room: Floats = count + self.slack + _SKEW * np.maximum(count - mean, 0) ** 2 / (mean + 1)
-        return room
-
-    def chance_within(self, room: Floats, size: ArrayLike, rate: ArrayLike) -> Floats:
-        """As `chance`, for a count from `threshold`. For uneven clumps this undoes `room_for`."""
-        rooms, sizes, rates, slack = floats(room, size, rate, self.slack)
-        at, counts = (slack > 0) & (rooms >= 0), rooms.copy()
-        mean = (rates * self.draws(np.where(at, sizes, 0)))[at]
-        above = np.maximum(rooms[at] - slack[at] - mean, 0)
-        counts[at] -= slack[at] + above * (1 - 2 / (1 + np.sqrt(1 + 4 * _SKEW * above / (mean + 1))))
-        return self.chance(counts, sizes, rates)
+        return self.chance(self.count_at(size), size, rate)
 
     def evidence(self) -> tuple[float, float]:
         """What a sequential rule's log likelihood ratio gains by a unit of size, and loses by a count."""

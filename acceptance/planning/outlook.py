@@ -12,6 +12,7 @@ from acceptance.planning.model import Model
 from acceptance.planning.observed import InHand, in_hand
 from acceptance.planning.shapes import slice_shapes
 from acceptance.planning.sizes import smallest_size, steady_size
+from acceptance.planning.uneven import TwoKinds
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Floats, Mask, quotient
 from acceptance.stats.tallies import Tally, Totals, TwoTallies
@@ -48,18 +49,33 @@ class OneCount:
         return sizes
 
     def assess(self, sizes: Floats) -> tuple[Floats, Floats]:
-        """The failures that each size allows, or the events that it needs, and its chance of passing."""
-        counts = self.model.threshold(sizes)
-        clean = (self.rates == 0) & (counts >= 0)
-        chances = np.where(clean, 1.0, self.model.chance_within(counts, sizes, self.rates))
-        return np.floor(counts * self.model.clump + 1e-6), chances
+        """The failures that each size allows, or the events that it needs, and its chance of passing.
+
+        On uneven clusters no one number of failures is allowed, since it matters how they bunch.
+        """
+        model, is_uneven = self.model, self.model.is_uneven & (self.rates > 0)
+        counts, chances = np.full((2, sizes.size), np.nan)
+        if (at := np.flatnonzero(~is_uneven)).size:
+            counts[at] = model.take(at).count_at(sizes[at])
+            chances[at] = model.take(at).chance(counts[at], sizes[at], self.rates[at])
+        if (at := np.flatnonzero(is_uneven)).size:
+            chances[at] = TwoKinds.of(model.take(at), self.rates[at]).power(sizes[at])
+        return np.floor(counts * model.clump + 1e-6), np.where(
+            (self.rates == 0) & (counts >= 0), 1.0, chances
+        )
 
     def power_after(self, more: Floats) -> Floats:
         """The chance of passing once `more` has joined the results in hand."""
-        model = self.model
-        left = model.threshold(np.maximum(self.in_hand + more, 1e-100)) - self.seen.count
-        steps = np.ceil(left - 1e-6) if model.wants_events else np.floor(left + 1e-6)
-        return model.chance_within(np.where((model.slack > 0) & (left >= 0), left, steps), more, self.rates)
+        model, seen, is_uneven = self.model, self.seen, self.model.is_uneven & (self.rates > 0)
+        totals, chances = np.maximum(seen.size + more, 1e-100), np.empty(more.shape)
+        if (at := np.flatnonzero(~is_uneven)).size:
+            left = model.take(at).count_at(totals[at]) - seen.count[at]
+            left = np.ceil(left - 1e-6) if model.wants_events else np.floor(left + 1e-6)
+            chances[at] = model.take(at).chance(left, more[at], self.rates[at])
+        if (at := np.flatnonzero(is_uneven)).size:
+            clusters = TwoKinds.of(model.take(at), self.rates[at]).after(seen.size[at], seen.rate[at])
+            chances[at] = clusters.power(np.maximum(more[at], 1e-9))
+        return chances
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from acceptance.planning.contrasts import Contrast
 from acceptance.planning.model import Model
 from acceptance.planning.sequential import Lines
+from acceptance.planning.uneven import chance_of_passing
 from acceptance.stats.bounds import Floats
 
 Curve = list[tuple[float, float]]
@@ -26,7 +27,7 @@ def rates_around(model: Model, size: float, expected: float | None, points: int 
 
 def operating_characteristic(model: Model, size: float, rates: Floats) -> Curve:
     """The chance of passing a test of this size, against the metric's true value."""
-    chances = model.power(size, rates).tolist()
+    chances = chance_of_passing(model, size, rates).tolist()
     return [(model.rule.value_at(rate), chance) for rate, chance in zip(rates.tolist(), chances, strict=True)]
 
 
@@ -40,14 +41,13 @@ def chances_by_size(model: Model, rates: list[float], end: float, marked: list[f
     """For each rate, the chance of passing against the size, with both sides of every jump."""
     sizes = np.concatenate([np.linspace(0, end, _POINTS)[1:], marked])
     most = float(model.count_at(end)[0])
-    if most <= _MOST_TEETH and not model.slack.any():
+    if most <= _MOST_TEETH and not model.is_uneven.any():
         jumps = model.size_for(np.arange(float(model.wants_events), max(most, 0) + 1))
         sizes = np.concatenate([sizes, jumps, jumps * (1 - 1e-9), jumps * (1 + 1e-9)])
     sizes = np.unique(sizes if model.is_rate else np.floor(sizes))
     sizes = sizes[(sizes > 0) & (sizes <= end)]
-    counts = model.threshold(sizes)
     return [
-        list(zip(sizes.tolist(), model.chance_within(counts, sizes, r).tolist(), strict=True)) for r in rates
+        list(zip(sizes.tolist(), chance_of_passing(model, sizes, r).tolist(), strict=True)) for r in rates
     ]
 
 

@@ -10,13 +10,12 @@ import numpy as np
 from scipy import special
 
 from acceptance.planning.model import Model
-from acceptance.planning.secant import crossing
-from acceptance.stats.bisection import LARGEST_SIZE, Holds, Index, least_whole
+from acceptance.planning.uneven import TwoKinds
+from acceptance.stats.bisection import Holds, Index, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
 
 MOST_ALLOWED = 1e9
 _WIDEST_SCAN = 20_000
-_MARGIN = 1.002  # for what a search among smooth curves leaves open
 _Search = Callable[[Model, Floats, float], Floats]
 
 
@@ -35,7 +34,7 @@ def _once_each(search: _Search, model: Model, rate: Floats | float, power: float
     where = np.arange(rates.size)
     if model.shape is None or model.shape.mean.size == 1:
         rates, where = np.unique(rates, return_inverse=True)
-    sizes, smooth = np.empty(rates.shape), (model.slack > 0) & (rates > 0)
+    sizes, smooth = np.empty(rates.shape), model.is_uneven & (rates > 0)
     for own, among in ((_smooth, smooth), (search, ~smooth)):
         if (at := np.flatnonzero(among)).size:
             sizes[at] = own(model.take(at), rates[at], power)
@@ -43,22 +42,8 @@ def _once_each(search: _Search, model: Model, rate: Floats | float, power: float
 
 
 def _smooth(model: Model, rates: Floats, power: float) -> Floats:
-    """Uneven clumps make no teeth: the size at which a count that is seldom exceeded just passes."""
-    limit, per_size = model.limit, model.draws(np.ones(rates.shape))
-    ends = np.minimum(MOST_ALLOWED / rates / per_size, np.inf if model.is_rate else LARGEST_SIZE)
-
-    def gap(logs: Floats, at: Index) -> Floats:
-        own, sizes, rate = model.take(at), np.minimum(np.exp(logs), ends[at]), rates[at]
-        draws = sizes * per_size[at]
-        counts = special.pdtrik(power, rate * draws) if own.is_rate else special.bdtrik(power, draws, rate)
-        room = own.bound(own.room_for(np.nan_to_num(counts), rate * draws), sizes) - rate
-        return np.log((limit - rate) / np.maximum(room, 1e-9 * limit))
-
-    normal = ((special.ndtri(power) - special.ndtri(model.rule.risk)) * rates / (limit - rates)) ** 2
-    guess = np.log(np.minimum(model.proposed_size(normal + 1), ends))
-    sizes = np.exp(crossing(gap, guess, np.log(model.proposed_size(rates * 0) / 2))) * _MARGIN
-    sizes = np.maximum(sizes, model.floor)
-    return np.where(sizes < ends, sizes if model.is_rate else np.ceil(sizes), np.inf)
+    """Uneven clumps make no teeth."""
+    return TwoKinds.of(model, rates).size_for(power)
 
 
 def _smallest(model: Model, rates: Floats, power: float) -> Floats:

@@ -47,11 +47,11 @@ def test_tracks_that_weigh_the_same_pass_as_stated_whatever_their_lengths():
 
 def test_a_plan_from_a_small_pilot_allows_for_the_longest_track_that_is_stated():
     draw = tracks("geometric", "correlated")
-    settings = {"pilot": 200, "runs": 100, "correlated_by": "id", "largest_cluster": 250}
+    settings = {"pilot": 200, "slices": 1, "runs": 20, "correlated_by": "id", "largest_cluster": 250}
     stated, found = np.mean(
-        [stated_and_simulated(TRACKS, draw, seed=seed, **settings) for seed in range(12)], axis=0
+        [stated_and_simulated(TRACKS, draw, seed=seed, **settings) for seed in range(40)], axis=0
     )
-    assert found == pytest.approx(stated, abs=0.12)
+    assert found == pytest.approx(stated, abs=0.1)
 
 
 @pytest.mark.parametrize("key", [{"key": "id"}, {}])

@@ -12,6 +12,7 @@ from acceptance.formats.plans.words import Words
 from acceptance.planning import power_curves
 from acceptance.planning.criterion import CriterionPlan, Sequential
 from acceptance.planning.sequential import Lines
+from acceptance.planning.uneven import chance_of_passing
 
 if TYPE_CHECKING:
     from acceptance.planning.campaign import RequirementPlan
@@ -70,7 +71,7 @@ def by_value(say: Words, tests: dict[str, float], rate: float) -> Figure:
     series = [
         Series(label, power_curves.operating_characteristic(model, n, rates)) for label, n in tests.items()
     ]
-    chance = float(model.power(size, rate)[0])
+    chance = float(chance_of_passing(model, size, rate)[0])
     marker = Marker("", model.rule.value_at(rate), chance)
     series[0] = _dotted(series[0], f"{words.chance(chance)} at {say.number(marker.x)}")
     return _BY_VALUE, chart(_BY_VALUE, _values(say), _CHANCE, series, limits=[_limit(say)], markers=[marker])
