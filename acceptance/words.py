@@ -37,6 +37,18 @@ def plural(noun: str) -> str:
     return _IRREGULAR.get(word, regular)
 
 
+def cluster_noun(columns: Sequence[str], row: str | None = None) -> str:
+    """What the user calls a cluster: the last of the columns under `correlated_by`.
+
+    `row` is what the data set calls a row, which is the cluster under `correlated_by: row`.
+
+    >>> cluster_noun(["sequence", "track_id"]), cluster_noun(["row"], "patient"), cluster_noun(["id"])
+    ('track', 'patient', 'cluster')
+    """
+    noun = re.sub(r"(?i)(^|[ ._-])(id|no|nr|number|name)$|^_", "", columns[-1]) if columns else ""
+    return row if row and fold(noun) == "row" else noun or "cluster"
+
+
 def counted(count: SupportsFloat, noun: str) -> str:
     """A whole number with its noun: `1 slice` or `2,000 slices`."""
     return f"{float(count):,.0f} {noun if count == 1 else plural(noun)}"

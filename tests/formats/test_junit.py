@@ -45,7 +45,7 @@ def test_a_goal_without_a_requirement_fails_a_test():
 
 def test_a_failure_explains_itself_in_both_its_message_and_its_text():
     failure = parsed(result(requirement((1, 412)))).find(".//failure")
-    assert "1 in 412 trials" in failure.get("message")
+    assert "missed in 1 of 412 trials" in failure.get("message")
     assert failure.get("message") in failure.text
 
 

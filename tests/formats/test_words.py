@@ -38,7 +38,8 @@ def test_a_fail_cites_the_bound_that_shows_it():
     seen, step = told((900, 1000), "recall >= 95%")
     assert (
         seen
-        == "recall is 90.0% (900 in 1,000 trials); even its upper bound, 91.6%, is below the limit of 95%."
+        == "recall is 90.0% (detected in 900 of 1,000 trials); even its upper bound, 91.6%, is below the "
+        "limit of 95%."
     )
     assert step.startswith("Improve the system")
 
@@ -134,8 +135,6 @@ def test_a_sequential_test_that_drifts_away_from_its_pass_line_says_so():
     assert "unlikely to help" not in step_after(2, 412, method="sequential", expect="0.5%")
 
 
-@pytest.mark.parametrize(("failing", "said"), [(0, False), (5, True), (6, False)])
-def test_fails_that_chance_alone_could_give_are_pointed_out(failing, said):
-    counts = {f"v{n}": (30 if n < failing else 0, 1000) for n in range(100)}
-    notes = Reading(requirement(counts, per="sky")).notes
-    assert any("by chance alone" in note for note in notes) == said
+def test_a_total_failure_among_twenty_slices_is_not_put_down_to_chance():
+    counts = {f"v{n}": (0 if n else 2000, 2000) for n in range(20)}
+    assert "chance alone" not in result_html(result(requirement(counts, per="sky")))

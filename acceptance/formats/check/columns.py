@@ -29,7 +29,7 @@ def _counts(reading: Reading, full: bool) -> Iterator[Column]:
         yield Column(reading.events_noun, lambda s: numbers.amount(s.events))
         yield Column(reading.size_noun, lambda s: numbers.amount(size_of(s)))
     if reading.requirement.counted != "clusters":
-        yield Column("clusters", lambda s: _optional(s.clusters))
+        yield Column(reading.noun_for("clusters"), lambda s: _optional(s.clusters))
         yield Column("effective trials", lambda s: _optional(s.effective_trials) if full else None)
 
 

@@ -28,8 +28,9 @@ def first_failures(requirement: RequirementResult) -> str:
 
 
 def failing_count(requirement: RequirementResult) -> str:
+    row = Reading(requirement).row_noun
     paired = any(s.comparison and s.comparison.newly_failed is not None for s in requirement.slices)
-    return numbers.counted(requirement.failing_row_count, "newly failing row" if paired else "failing row")
+    return numbers.counted(requirement.failing_row_count, f"{'newly ' * paired}failing {row}")
 
 
 def _untested(found: SliceResult) -> str:

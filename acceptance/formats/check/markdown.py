@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from acceptance.formats.check.columns import columns
+from acceptance.formats.check.definitions import what_was_counted
 from acceptance.formats.check.findings import first_failures
 from acceptance.formats.check.slices import Reading, slice_name, verdict_word
 from acceptance.formats.check.steps import NO_SLICE, next_step
@@ -60,8 +61,8 @@ def _lines(summary: Summary) -> Iterator[str]:
 
 def _overview(reading: Reading) -> list[str]:
     requirement, worst = reading.requirement, reading.worst
-    waived = requirement.verdict is not Verdict.PASS and not reading.holds_back
-    verdict = f"{_SYMBOLS[requirement.verdict]} {requirement.verdict.upper()}{' (waived)' * waived}"
+    word = verdict_word(worst) if worst else requirement.verdict.upper()
+    verdict = f"{_SYMBOLS[(worst or requirement).verdict]} {word} {reading.waived_beside_worst}".strip()
     found = [slice_name(worst.slice), reading.deciding(worst)] if worst else ["none", numbers.NONE]
     if worst and reading.proviso(worst):
         found[1] += f" ({reading.proviso(worst)})"
@@ -84,11 +85,13 @@ def _details(reading: Reading) -> Iterator[str]:
                 *(column.cell(found) or numbers.NONE for column in shown),
                 next_step(reading, found),
             ]
-            for found in not_passed[:_SLICES_EACH]
+            for found in reading.not_passed(_SLICES_EACH)
         )
         yield from _table(["slice", *(column.header for column in shown), "next step"], rows)
     if not_passed and requirement.failing_rows:
         yield f"- {escaped(first_failures(requirement))}\n"
+    if counted := what_was_counted(requirement):
+        yield f"- {escaped(counted)}\n"
     yield from (f"- Note: {escaped(warning)}\n" for warning in reading.notes)
 
 

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from acceptance.formats.common import numbers
+from acceptance.results.definitions import Definition
 from acceptance.results.records import Measured, RequirementResult, SliceResult
 from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.verdict import Verdict
-from acceptance.words import plural
+from acceptance.words import cluster_noun, plural
 
 _EVENTS = {("fn",): "misses", ("fp",): "false alarms", ("tp",): "detected", ("tp", "tn"): "correct"}
+# How a sentence introduces the events of a built-in proportion: "missed in 69 of 1,260 frames".
+_EVENTS_IN = {"miss_rate": "missed", "recall": "detected", "false_positive_rate": "a false alarm"}
 
 
 def slice_name(values: Mapping[str, str]) -> str:
@@ -32,8 +35,19 @@ def is_untested(found: SliceResult) -> bool:
     return found.reason in ("untested", "empty stratum")
 
 
+def has_no_data(found: SliceResult) -> bool:
+    """An untested slice may yet have one of two classes, or one of two releases."""
+    sizes = [found.classes.positives, found.classes.negatives] if found.classes else []
+    sizes += map(size_of, (found.comparison.release, found.comparison.baseline)) if found.comparison else []
+    return found.reason == "untested" and not any(sizes)
+
+
 def size_of(measured: Measured) -> float:
     return (measured.trials if measured.exposure is None else measured.exposure) or 0
+
+
+def _each_row_is_a_trial(definition: Definition) -> bool:
+    return not definition.counts and " / sum(" not in definition.formula
 
 
 @dataclass(frozen=True)
@@ -130,7 +144,30 @@ class Reading:
     @cached_property
     def size_noun(self) -> str:
         limit = self.requirement.limit
-        return "TP+FP+FN" if limit.metric.lower() == "f1" else plural(limit.unit or self.requirement.counted)
+        return "TP+FP+FN" if limit.metric.lower() == "f1" else plural(limit.unit or self.trial_noun)
+
+    @cached_property
+    def row_noun(self) -> str:
+        definition = self.requirement.definition
+        return (definition and definition.row) or "row"
+
+    @cached_property
+    def cluster_noun(self) -> str:
+        return cluster_noun(self.requirement.correlated_by, self.row_noun)
+
+    @cached_property
+    def trial_noun(self) -> str:
+        """What the user calls one of a slice's trials. A row that holds counts is not one."""
+        counted, definition = self.requirement.counted, self.requirement.definition
+        if counted == "clusters":
+            return self.cluster_noun
+        if counted == "trials" and definition and definition.row and _each_row_is_a_trial(definition):
+            return definition.row
+        return counted.removesuffix("s")
+
+    def noun_for(self, unit: str) -> str:
+        """The user's word for a size in `trials`, in `clusters` or in a unit of exposure."""
+        return plural({"trials": self.trial_noun, "clusters": self.cluster_noun}.get(unit, unit))
 
     @cached_property
     def events_noun(self) -> str:
@@ -167,29 +204,31 @@ class Reading:
         """What a reader could overlook: doubts, warnings, exceptions, and failures that were left out."""
         notes = [*self.doubts, *self.requirement.warnings]
         for out in (out for out in self.requirement.left_out if out.failures or out.by == "except"):
-            rows, failures = numbers.counted(out.rows, "row"), numbers.counted(out.failures, "failure")
+            rows, failures = self.rows_in(out.data, out.rows), numbers.counted(out.failures, "failure")
             key = "except" if out.by == "except" else "where"
             notes.append(f"'{key}: {out.rule}' leaves out {rows} of {out.data}, with {failures}.")
-        if self._may_fail_by_chance:
-            notes.append(
-                f"Among {len(self.requirement.slices):,} slices, this many can fail by chance alone. "
-                "With 'simultaneous: true', a fail has the stated confidence too."
-            )
         return notes
 
-    @property
-    def _may_fail_by_chance(self) -> bool:
-        """Whether no more slices fail than could be expected to if each were just at the limit."""
-        requirement = self.requirement
-        if requirement.confidence is None or requirement.simultaneous:
-            return False
-        risk = (1 - requirement.confidence) / requirement.sides
-        verdicts = [found.verdict for found in requirement.slices if not is_untested(found)]
-        return 0 < verdicts.count(Verdict.FAIL) <= risk * len(verdicts)
+    def rows_in(self, data: str, count: int) -> str:
+        """A number of a data set's rows, such as `12 frames`."""
+        return numbers.counted(count, self.row_noun if data == self.requirement.data else "row")
 
     @cached_property
     def worst_first(self) -> list[SliceResult]:
         return sorted(self.requirement.slices, key=self._badness, reverse=True)
+
+    @cached_property
+    def by_verdict(self) -> list[SliceResult]:
+        """The worst first, with a waived failure among the failures."""
+        return sorted(self.worst_first, key=lambda found: found.verdict.severity, reverse=True)
+
+    def not_passed(self, most: int) -> list[SliceResult]:
+        """Those for a short table: the slices that block, and a waived failure however many of them do."""
+        chosen = [found for found in self.worst_first if found.verdict is not Verdict.PASS][:most]
+        if chosen and chosen[0].verdict is not self.by_verdict[0].verdict:
+            chosen = [*chosen[: max(most - 1, 1)], self.by_verdict[0]]
+        kept = set(map(id, chosen))
+        return [found for found in self.by_verdict if id(found) in kept]
 
     @property
     def worst(self) -> SliceResult | None:
@@ -202,6 +241,27 @@ class Reading:
     @property
     def holds_back(self) -> bool:
         return bool(self.blocking) or not self.requirement.slices
+
+    @property
+    def waived_beside_worst(self) -> str:
+        """What a line that shows only the worst slice has to add, where a waived slice is worse."""
+        if self.worst is None or self.worst.verdict is self.by_verdict[0].verdict:
+            return ""
+        failed = sum(found.verdict is Verdict.FAIL for found in self.requirement.slices)
+        return f"and {numbers.counted(failed, 'waived failure')}"
+
+    @cached_property
+    def never_tested(self) -> list[str]:
+        """The untested slices that block. A value that no slice has tested stands for all of its slices."""
+        untested = [found for found in self.requirement.slices if has_no_data(found) and blocks(found)]
+        ids = set(map(id, untested))
+        tested = {pair for s in self.requirement.slices if id(s) not in ids for pair in s.slice.items()}
+        names = (
+            [slice_name(dict([pair])) for pair in found.slice.items() if pair not in tested][:1]
+            or [slice_name(found.slice)]
+            for found in untested
+        )
+        return list(dict.fromkeys(name for (name,) in names))
 
     def _badness(self, found: SliceResult) -> tuple[bool, int, float]:
         """A fail is as bad as its better bound, and any other slice as its worse one."""
@@ -241,8 +301,12 @@ class Reading:
         return ", ".join(words)
 
     def counts(self, measured: Measured) -> str:
-        """`3 in 412 trials of 20 clusters`."""
-        counts = f"{numbers.amount(measured.events)} in {numbers.amount(size_of(measured))} {self.size_noun}"
+        """`missed in 69 of 1,260 frames, from 420 tracks`, or `18 in 99,359 km, from 150 drives`."""
+        events, size = numbers.amount(measured.events), numbers.amount(size_of(measured))
+        counts = f"{events} {'of' if measured.exposure is None else 'in'} {size} {self.size_noun}"
+        built_in = BUILT_IN.get(self.requirement.limit.metric.lower())
+        if built_in and built_in.name in _EVENTS_IN and self.requirement.counted != "windows":
+            counts = f"{_EVENTS_IN[built_in.name]} in {counts}"
         if measured.clusters is None or self.requirement.counted == "clusters":
             return counts
-        return f"{counts} of {numbers.counted(measured.clusters, 'cluster')}"
+        return f"{counts}, from {numbers.counted(measured.clusters, self.cluster_noun)}"

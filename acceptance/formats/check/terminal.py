@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from acceptance.formats.check.columns import Column, columns
+from acceptance.formats.check.definitions import what_was_counted
 from acceptance.formats.check.findings import first_failures
 from acceptance.formats.check.slices import Reading, slice_name
 from acceptance.formats.check.steps import NO_SLICE, next_step
@@ -57,15 +58,15 @@ def _heading(reading: Reading) -> Text:
 
 def _body(reading: Reading, most: int | None) -> Iterator[RenderableType]:
     requirement = reading.requirement
-    shown = reading.worst_first
-    if most is not None:
-        shown = [found for found in shown if found.verdict is not Verdict.PASS][:most] or shown[:1]
+    shown = reading.by_verdict if most is None else reading.not_passed(most) or reading.worst_first[:1]
     if shown:
         yield from _tables(reading, shown)
     if len(shown) < len(requirement.slices):
         yield console.text(f"The worst {len(shown)} of {reading.tally}. --all shows each.", "dim")
     if reading.legend:
         yield console.text(reading.legend, "dim")
+    if most is None and (counted := what_was_counted(requirement)):
+        yield console.text(counted, "dim")
     if not shown:
         yield console.text(NO_SLICE)
     for found in _advised(shown, every_slice=most is None):
