@@ -11,9 +11,7 @@ _COMMENT_AT = 36
 
 def column(name: str) -> str:
     parts = name.split(".")
-    plain = len(parts) <= 4 and all(
-        re.fullmatch(rf"(?i)(?!({_RESERVED})\Z)[^\W\d]\w*", part) for part in parts
-    )
+    plain = all(re.fullmatch(rf"(?i)(?!({_RESERVED})\Z)[^\W\d]\w*", part) for part in parts)
     return name if plain else "`" + name.replace("`", "``") + "`"
 
 

@@ -40,6 +40,11 @@ def test_a_nested_field_is_a_dotted_path(counts, held):
     assert counts(*held(PROMPTS, by_sky), per="sky") == {"clear": (0, 1), "fog": (1, 2)}
 
 
+def test_a_path_may_have_any_depth(counts, write):
+    write("t.jsonl", lines([{"a": {"b": {"c": {"d": row}}}} for row in PROMPTS]))
+    assert counts(None, LIT | {"path": "t.jsonl", "predicted": "a.b.c.d.run.rig.lit"}) == (1, 3)
+
+
 def test_a_column_of_that_very_name_wins(counts, held):
     assert counts(*held([row | {"run.rig.lit": False} for row in PROMPTS], LIT)) == (3, 3)
 

@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+from pyarrow.dataset import dataset
 
 CONTAINERS = ["csv", "parquet", "pandas", "arrow-backed", "arrow", "polars"]
 
@@ -75,6 +76,12 @@ def test_two_columns_that_differ_in_letter_case_are_refused(refusal, held):
 def test_a_column_that_is_not_read_may_have_any_type(counts, held):
     unused = {"list": [[1], [2, 3]], "decimal": [Decimal(1), None], "half": np.float16([1, 2])}
     assert counts(*held(pd.DataFrame(unused | {"label": 1, "score": [0.9, 0.1]}))) == (1, 2)
+
+
+def test_arrows_streams_and_data_sets_are_read_like_its_tables(counts, refusal):
+    table = pa.table({"label": [1, 1], "score": [0.9, 0.1]})
+    assert counts(table.to_reader()) == counts(dataset(table)) == (1, 2)
+    assert "two columns" in refusal(dataset(table.append_column("Score", table["score"])))
 
 
 def test_big_endian_columns_are_read(counts):

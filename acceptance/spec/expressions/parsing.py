@@ -137,9 +137,16 @@ def _convert(parsed: Any, depth: int) -> Node:
     return node
 
 
+def _path(parsed: Any) -> list[Any]:
+    """The parts of a dotted name, or none. sqlglot puts those after the fourth outside the column."""
+    if type(parsed) is exp.Dot and (start := _path(parsed.this)):
+        return [*start, parsed.expression]
+    return list(parsed.parts) if type(parsed) is exp.Column else []
+
+
 def _leaf(parsed: Any) -> Node | None:
-    if type(parsed) is exp.Column and all(type(part) is exp.Identifier for part in parsed.parts):
-        name = ".".join(part.name[0 if part.args.get("quoted") else len(_PREFIX) :] for part in parsed.parts)
+    if (parts := _path(parsed)) and all(type(part) is exp.Identifier for part in parts):
+        name = ".".join(part.name[0 if part.args.get("quoted") else len(_PREFIX) :] for part in parts)
         if not name.strip():
             raise InputError("the backticks hold no name.")
         return number(math.inf) if name.lower() == "inf" and not parsed.this.quoted else Column(name)

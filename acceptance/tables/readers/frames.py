@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _ROW = "acceptance row"
 _PLAIN = re.compile(
     r"(?i)(bool(ean)?|u?int\d+|float(32|64)|double|(large_)?str(ing)?)(\[pyarrow])?|(date|time)\w+64\[\w+]"
 )
+# A check may read its rows more than once, and a stream gives them only once.
+_STREAMED: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 _NARROW = {"float16": "half", "halffloat[pyarrow]": "half", "float[pyarrow]": "single"}
 
 
@@ -30,8 +33,14 @@ def frame(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
     if _is(table, "polars", "DataFrame", "LazyFrame"):
         polars = sys.modules["polars"]
         readable = table.lazy().select(polars.exclude(polars.Object))
+        readable = readable.cast({polars.Int128: polars.String})  # Arrow has no such type
         names = readable.collect_schema().names()
         table = readable.select(polars.nth(_needed(names, wanted, name))).collect().to_arrow()
+    if _is(table, "pyarrow", "RecordBatchReader"):
+        table = _STREAMED[table] if table in _STREAMED else _STREAMED.setdefault(table, table.read_all())
+    if _is(table, "pyarrow.dataset", "Dataset"):
+        names = table.schema.names
+        table = table.to_table(columns=[names[n] for n in _needed(names, wanted, name)])
     if _is(table, "pyarrow", "Table", "RecordBatch"):
         names = names or table.column_names
         location, schema = _of_arrow(name, table.select(_needed(table.column_names, wanted, name)), engine)
