@@ -85,9 +85,9 @@ def match(source: Requirements | None = None, data_set: str | None = None, **key
 def _from_file(source: Requirements, name: str | None) -> tuple[DataSet, Path, list[Path]]:
     spec = load(source)
     known = {title: data for title, data in spec.file.data.items() if data.boxes}
-    chosen = [data for title, data in known.items() if name is None or fold(title) == fold(name)]
+    chosen = [title for title in known if name is None or fold(title) == fold(name)]
     if len(chosen) == 1:
-        return chosen[0], spec.folder, [spec.path] if spec.path else []
+        return known[chosen[0]], spec.folder_of(chosen[0]), spec.files
     if not known:
         problem = "no data set has 'boxes', so there is nothing to match."
     elif name is None:

@@ -17,7 +17,7 @@ def start(
 ) -> tuple[Spec, Run, tuple[Path, ...]]:
     """The requirement file, the run, and the files that no output may overwrite."""
     spec, run = load(requirements), new_run(data, hooks, **settings)
-    inputs = tuple(path.absolute() for path in (*input_files(spec.data_sets, run), spec.path) if path)
+    inputs = tuple(path.absolute() for path in (*input_files(spec.data_sets, run), *spec.files))
     hooks.on_inputs(inputs)
     return spec, run, inputs
 

@@ -18,7 +18,7 @@ def data_set_results(file: RequirementFile, evidence: Evidence) -> list[DataSetR
 
 
 def _result(file: RequirementFile, evidence: Evidence, scan: Scan) -> DataSetResult:
-    source, counters = scan.source, evidence.counters.values()
+    source, counters = scan.source, evidence.counters
     selection = next(each for counter in counters for each in counter.selections if each.scan is scan)
     judged = (r.selection for c in counters if c.requirement.criterion.built_in for r in c.releases)
     of_matrix = next((each for each in judged if each.scan is scan and each.sliced), None)

@@ -9,6 +9,7 @@ from acceptance.checking.planned_counts import planned_counts
 from acceptance.checking.recorded_curves import WantedCurves, plan_recorded_curves, recorded_curves
 from acceptance.checking.requirement_results import requirement_result, with_failing_rows
 from acceptance.checking.waivers import apply_waivers
+from acceptance.counting.counter import failing_rows_of
 from acceptance.counting.evidence import read_evidence
 from acceptance.counting.failing_rows import all_failing_rows
 from acceptance.results.provenance import provenance
@@ -33,13 +34,13 @@ def evaluate(
     with planned_counts(spec, requirements, run) as (session, plans):
         traced = plan_recorded_curves(session, requirements, curves)
         evidence = read_evidence(session, plans)
-        counters = list(evidence.counters.values())
-        failing = [counter.failing() for counter in counters]
+        parts = list(evidence.parts.values())
+        failing = list(map(failing_rows_of, parts))
         results = [
-            with_definitions(requirement_result(c.requirement, c, rows, evidence), c.requirement)
-            for c, rows in zip(counters, failing, strict=True)
+            with_definitions(requirement_result(requirement, counters, rows, evidence), requirement)
+            for requirement, counters, rows in zip(requirements, parts, failing, strict=True)
         ]
-        results = with_failing_rows(results, failing)
+        results = with_failing_rows(results, parts, failing)
         data = [
             each.model_copy(update=recorded_curves(evidence, each.name, curves))
             if each.name in traced
@@ -48,7 +49,7 @@ def evaluate(
         ]
         if on_failures:
             on_failures(all_failing_rows(failing))
-    not_checked = [each.id for each in spec.requirements if each.id not in evidence.counters]
+    not_checked = [each.id for each in spec.requirements if each.id not in evidence.parts]
     results, waivers = apply_waivers(spec.file.waivers, results, not_checked)
     goals = goal_results(spec, results)
     return Result(

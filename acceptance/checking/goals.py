@@ -29,7 +29,8 @@ def check_traces(
 
 def tracing_to(goal_id: str, spec: Spec) -> list[str]:
     """The ids of the requirements on which the goal rests."""
-    return [each.id for each in spec.requirements if fold(goal_id) in map(fold, each.stated.traces)]
+    binding = (each for each in spec.requirements if not each.stated.advisory)
+    return [each.id for each in binding if fold(goal_id) in map(fold, each.stated.traces)]
 
 
 def goal_results(spec: Spec, checked: Sequence[RequirementResult]) -> list[GoalResult]:

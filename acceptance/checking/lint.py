@@ -1,7 +1,7 @@
 """What can be said of a requirement file without its data."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from acceptance.checking.goals import tracing_to
 from acceptance.checking.loading import load
@@ -16,7 +16,7 @@ from acceptance.results.provenance import today
 from acceptance.spec.conditions import EMPTY, OUTSIDE
 from acceptance.spec.loaded import Spec
 from acceptance.spec.resolution import ResolvedRequirement
-from acceptance.spec.slices import declared_slices
+from acceptance.spec.slices import declared_parts, declared_slices
 from acceptance.words import fold, shorten, suggestion
 
 
@@ -26,7 +26,8 @@ class Restatement:
     title: str
     sentence: str
     slices: int | None  # None where the data decide how many there are
-    least_evidence: str | None  # in each slice
+    least_evidence: str | None  # in each slice, if that is the same for all
+    by_limit: dict[str, str] = field(default_factory=dict)  # or else for each criterion
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,14 @@ def lint_files(paths: Sequence[str]) -> list[Linted]:
 
 def _restated(requirement: ResolvedRequirement) -> Restatement:
     stated = requirement.stated
-    conditions = (requirement.side.data.condition(name) for name in stated.per)
+    conditions = (requirement.side.data.condition(name) for name in stated.sliced_by)
     slices = len(declared_slices(requirement)) if all(c and c.declared for c in conditions) else None
-    least = None if leaves_clusters_open(requirement) else least_evidence(requirement)
-    return Restatement(stated.id, stated.title, sentence(requirement), slices, least)
+    parts = [] if leaves_clusters_open(requirement) else declared_parts(requirement)
+    needs = {part.criterion.text: least for part in parts if (least := least_evidence(part))}
+    common = next(iter(needs.values())) if len(set(needs.values())) == 1 else None
+    return Restatement(
+        stated.id, stated.title, sentence(requirement), slices, common, {} if common else needs
+    )
 
 
 def _warnings(spec: Spec) -> Iterator[str]:
@@ -81,12 +86,13 @@ def _warnings(spec: Spec) -> Iterator[str]:
     for n, waiver in enumerate(spec.file.waivers):
         start = f"{spec.document.place(('waivers', n))}: the waiver for {waiver.requirement}"
         requirement = requirements.get(fold(waiver.requirement))
-        per = requirement.stated.per if requirement else ()
+        slicings = requirement.stated.slicings if requirement else []
         if requirement is None:
-            hint = suggestion(waiver.requirement, (r.id for r in spec.file.requirements))
+            hint = suggestion(waiver.requirement, (r.id for r in spec.requirements))
             yield f"{start} names no requirement. {hint}"
-        elif set(map(fold, waiver.slice)) != set(map(fold, per)):
-            wanted = f"a value for each of: {', '.join(per)}" if per else "no 'slice'"
+        elif set(map(fold, waiver.slice)) not in [set(map(fold, per)) for per in slicings]:
+            each = "; or else of: ".join(map(", ".join, slicings))
+            wanted = f"a value for each of: {each}" if each else "no 'slice'"
             yield f"{start} matches no slice. Give it {wanted}."
         elif not (is_reason(waiver.reason) and is_reason(waiver.approved_by)):
             yield f"{start} does not apply until it has a real reason and names who approved it."
@@ -94,6 +100,8 @@ def _warnings(spec: Spec) -> Iterator[str]:
             yield f"{start} expired on {waiver.expires}. Remove or renew it."
         else:
             yield from (f"{start} {problem}" for problem in _undeclared(requirement, waiver.slice))
+            if waiver.covers == "fail" and not waiver.up_to:
+                yield f"{start} excuses a failure of any size. Add  up_to:  with the worst estimate allowed."
 
 
 def _undeclared(requirement: ResolvedRequirement, named: Mapping[str, str]) -> Iterator[str]:

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from acceptance.checking.goals import check_traces
+from acceptance.checking.limit_problems import check_waivers, limit_problems
 from acceptance.checking.soundness import problems
-from acceptance.errors import InputError
-from acceptance.spec import limits
 from acceptance.spec.document import Document, from_mapping, from_yaml
+from acceptance.spec.includes import assemble, read_bytes
 from acceptance.spec.loaded import Spec
+from acceptance.spec.parts import parts_of
 from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.resolution import ResolvedRequirement, check_criterion_alone, resolve_entry
 from acceptance.spec.slices import undeclared_conditions
@@ -32,26 +33,11 @@ def load(source: Requirements, *, without_data: bool = False) -> Spec:
         text = json.dumps(document.content).encode()
     else:
         path = Path(source)
-        text = _read(path)
+        text = read_bytes(path)
         document = from_yaml(text, str(path))
+    document, included = assemble(document, path)
     file, requirements = interpret(document, without_data=without_data)
-    return Spec(file, requirements, document, path, hashlib.sha256(text).hexdigest())
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            text = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot read the requirement file: {error.strerror}. Check the path."
-        ) from None
-    if len(text) > limits.FILE_BYTES:
-        raise InputError(
-            f"{path}: a requirement file may hold {limits.FILE_BYTES // 10**6} MB at most. "
-            "Is this a data file?"
-        )
-    return text
+    return Spec(file, requirements, document, path, hashlib.sha256(text).hexdigest(), included)
 
 
 def interpret(
@@ -61,14 +47,20 @@ def interpret(
     file, data_sets, entries = validated_parts(document)
     defaults = file or RequirementFile.model_construct(data={}, requirements=())
     sound = {name: data for name, data in data_sets.items() if data}
-    requirements = []
-    for n, stated in enumerate(entries):
-        if not (stated and data_sets):
+    requirements: list[ResolvedRequirement] = []
+    for n, entry in enumerate(entries):
+        if not (entry and data_sets):
             check_criterion_alone(n, document)
-        elif requirement := resolve_entry(stated, n, defaults, data_sets, document):
-            requirements.append(requirement)
-            for at, message in problems(requirement, sound):
-                document.report(at, message if at[0] == "data" else f"{stated.id}: {message}")
+            continue
+        resolved = (
+            resolve_entry(each, n, defaults, data_sets, document) for each in entry.for_each_data_set()
+        )
+        requirements += filter(None, resolved)
+    for requirement in requirements:
+        of_parts = (problem for part in parts_of(requirement) for problem in problems(part, sound))
+        for at, message in list(limit_problems(requirement)) or of_parts:
+            document.report(at, message if at[0] == "data" else f"{requirement.id}: {message}")
+    check_waivers(defaults.waivers, requirements, document)
     check_traces(defaults.goals, requirements, document)
     for requirement in requirements if without_data else ():
         _check_declared(requirement, document)

@@ -12,18 +12,23 @@ from acceptance.counting.evidence import read_evidence
 from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign, refuse_unplannable
+from acceptance.results.records import DoubtResult
 from acceptance.spec.groups import lineage
 from acceptance.spec.loaded import Spec
+from acceptance.spec.parts import parts_of
 from acceptance.spec.resolution import ResolvedRequirement, Side
-from acceptance.spec.slices import undeclared_conditions
+from acceptance.spec.slices import declared_parts, undeclared_conditions
 from acceptance.tables.files import find
 from acceptance.tables.run import Run
 from acceptance.words import listing, suggestion
 
 
 def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> CampaignPlan:
-    requirements = spec.chosen(only)
-    refuse_unplannable(spec, requirements)
+    advisory = [each.id for each in spec.requirements if each.stated.advisory and not only]
+    requirements = [each for each in spec.chosen(only) if each.id not in advisory]
+    if not requirements:
+        requirements, advisory = spec.chosen(only), []
+    refuse_unplannable(spec, [part for each in requirements for part in declared_parts(each)])
     used = dict.fromkeys(
         name
         for requirement in requirements
@@ -35,13 +40,15 @@ def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> Camp
     begun = {name: files for name, paths in missing.items() if paths and (files := _present(spec, name))}
     for name in used:  # results cannot be counted until the tables that they are joined to are there too
         joined = [path for join in spec.file.data[name].join for path in join.path or ()]
-        if lacking := [path for path in joined if not _files(spec, path)]:
+        if lacking := [path for path in joined if not _files(spec, name, path)]:
             missing[name] = [*(missing.get(name) or ()), *lacking]
             begun.pop(name, None)
     absent = {name for name, paths in missing.items() if paths is not None and name not in begun}
     _refuse_bare_columns(spec, [r for r in requirements if lineage(r.side.name, r.data_sets)[-1] in absent])
     pilots, doubts = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
     notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
+    if advisory:
+        notes.append(f"What is only advisory is not planned for: {listing(advisory)}. --only plans it.")
     plan = plan_campaign(spec, pilots, power)
     return replace(plan, notes=[*doubts, *notes, *plan.notes])
 
@@ -71,19 +78,19 @@ def _missing(spec: Spec, name: str) -> list[str] | None:
         from acceptance.tables.boxes.files import find as find_boxes
 
         keys = ("truth", "detections")
-        found = {getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder) for key in keys}
+        found = {getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder_of(name)) for key in keys}
         return [path for path, files in found.items() if not any(file.exists() for file in files)] or None
-    return [path for path in data.path if not _files(spec, path)] or None if data.path else []
+    return [path for path in data.path if not _files(spec, name, path)] or None if data.path else []
 
 
 def _present(spec: Spec, name: str) -> list[Path]:
-    return [file for path in spec.file.data[name].path or () for file in _files(spec, path)]
+    return [file for path in spec.file.data[name].path or () for file in _files(spec, name, path)]
 
 
-def _files(spec: Spec, path: str) -> list[Path]:
+def _files(spec: Spec, name: str, path: str) -> list[Path]:
     """Nothing where there is no table yet, or only a file of no bytes."""
     with suppress(InputError):
-        files = [file.path for file in find([path], spec.folder)]
+        files = [file.path for file in find([path], spec.folder_of(name))]
         return files if any(file.stat().st_size for file in files) else []
     return []
 
@@ -99,17 +106,21 @@ def _pilots(
     """Also the doubts that are open about the results in hand."""
     readable = [countable for each in requirements if (countable := _readable(each, absent))]
     with planned_counts(spec, readable, run) as (session, plans):
-        counters = read_evidence(session, plans).counters
-        pilots, doubts = [], {}
+        counters = read_evidence(session, plans).parts
+        pilots, doubts = list[Pilot](), dict[str, list[DoubtResult]]()
         for requirement in requirements:
-            if counter := counters.get(requirement.id):
-                rule, is_baseline_alone = rule_of(requirement), counter.requirement is not requirement
+            if requirement.id not in counters:
+                pilots += map(Pilot.without_results, declared_parts(requirement))
+            parts = parts_of(requirement)
+            for counter in counters.get(requirement.id, ()):
+                part = parts[counter.requirement.part_number]
+                rule, is_baseline_alone = rule_of(part), counter.requirement.whole is not requirement
                 tally, undeclared = rule.count(counter), int(counter.grid.undeclared().sum())
-                pilots.append(Pilot(requirement, counter.grid.slices(), tally, is_baseline_alone, undeclared))
+                slices = counter.grid.slices()
+                pilots.append(Pilot(part, slices, tally, is_baseline_alone, undeclared, counter.other_slices))
                 if not is_baseline_alone:
-                    doubts[requirement.id] = doubt_results(requirement, doubts_of(rule, counter, tally))
-            else:
-                pilots.append(Pilot.without_results(requirement))
+                    raised = doubt_results(part, doubts_of(rule, counter, tally))
+                    doubts[part.id] = list(dict.fromkeys([*doubts.get(part.id, ()), *raised]))
         return pilots, open_doubt_notes(doubts)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from acceptance.counting.count_plan import CountPlan, plan_count
 from acceptance.kinds.dispatch import rule_of
 from acceptance.spec.loaded import Spec
+from acceptance.spec.parts import parts_of
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables.run import Run
 from acceptance.tables.session import Session, open_session
@@ -15,14 +16,16 @@ from acceptance.tables.session import Session, open_session
 def planned_counts(
     spec: Spec, requirements: Sequence[ResolvedRequirement], run: Run
 ) -> Iterator[tuple[Session, list[CountPlan]]]:
-    """No rows have been read yet, so the caller may add to the session's plans."""
+    """There is a plan for each part. No rows have been read yet, so the caller may add to the scans."""
     spec.refuse_unknown_data_sets(run.data)
     spec.refuse_unread_data_sets(run.data, requirements)
+    every = [part for requirement in spec.requirements for part in parts_of(requirement)]
     with open_session(spec.data_sets, run) as session:
         yield (
             session,
             [
-                plan_count(session, each, spec.place(each), rule_of(each).measure, spec.requirements)
-                for each in requirements
+                plan_count(session, part, spec.place(part), rule_of(part).measure, every)
+                for requirement in requirements
+                for part in parts_of(requirement)
             ],
         )

@@ -164,15 +164,17 @@ def _number(value: float) -> float | None:
 def allowed(requirements: Iterable[ResolvedRequirement], per: Quantity | None) -> list[Allowed]:
     return [
         Allowed.model_validate({"requirement": requirement.id, "metric": metric, "limit": limit})
-        for requirement in requirements
+        for requirement in {each.id: each for each in requirements}.values()
         for metric, limit in _limits(requirement, per)
     ]
 
 
 def _limits(requirement: ResolvedRequirement, per: Quantity | None) -> Iterator[tuple[str, float]]:
-    """None where the requirement counts something other than rows, as they are."""
+    """None where the requirement counts something other than rows as they are, or has several limits."""
     own, criterion = requirement.stated, requirement.criterion
     if own.collapse or own.window or own.mix or own.baseline or own.prevalence or requirement.cap:
+        return
+    if own.limits:
         return
     name = criterion.built_in.name if criterion.built_in else ""
     if name in _MIRRORED:

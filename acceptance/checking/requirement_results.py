@@ -1,6 +1,7 @@
 """One requirement's result: its slices judged, with all that a reader needs beside them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,37 +17,66 @@ from acceptance.doubts import Doubt
 from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
-from acceptance.results.records import Limit, RequirementResult, SliceResult
+from acceptance.results.records import Limit, OtherLimit, RequirementResult, SliceResult
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
+from acceptance.tables import sql
 from acceptance.verdict import Verdict, worst
 
 _WORST = 20  # slices, in which to look for failing rows
 
 
 def with_failing_rows(
-    results: Sequence[RequirementResult], failing: Sequence[Failing]
+    results: Sequence[RequirementResult],
+    parts: Sequence[Sequence[RequirementCounter]],
+    failing: Sequence[Failing],
 ) -> list[RequirementResult]:
     """The failing rows come last, since the verdicts say where they matter, and one search serves all."""
-    first = first_failing_rows([_telling(*pair) for pair in zip(failing, results, strict=True)])
+    first = first_failing_rows([_telling(*each) for each in zip(failing, parts, results, strict=True)])
     return [result.model_copy(update={"failing_rows": first[result.id]}) for result in results]
 
 
-def _telling(failing: Failing, result: RequirementResult) -> Failing:
+def _telling(failing: Failing, parts: Sequence[RequirementCounter], result: RequirementResult) -> Failing:
     """Where a requirement fails, the rows of the slices that fail."""
-    failed = [n for n, each in enumerate(result.slices) if each.verdict is Verdict.FAIL]
-    return failing.within(failed[:_WORST]) if failed and not failing.joins else failing
+    if result.verdict is not Verdict.FAIL or failing.joins:
+        return failing
+    judged = zip(_in_order(parts), result.slices, strict=True)
+    failed = [place for place, each in judged if each.verdict is Verdict.FAIL][:_WORST]
+    tests = (parts[n].grid.in_slices(parts[n].selection, [position]) for n, position in failed)
+    return failing.within(sql.any_of(*tests))
+
+
+def _in_order(parts: Sequence[RequirementCounter]) -> list[tuple[int, int]]:
+    """For each slice of a result, its part and its position there. Limits do not change the order."""
+    slicings = [part.grid.per for part in parts]
+    places = (
+        (slicings.index(part.grid.per), number, n, position)
+        for n, part in enumerate(parts)
+        for position, number in enumerate(part.grid.numbers.tolist())
+    )
+    return [(n, position) for _, _, n, position in sorted(places)]
 
 
 def requirement_result(
-    requirement: ResolvedRequirement, counter: RequirementCounter, failing: Failing, evidence: Evidence
+    requirement: ResolvedRequirement,
+    parts: Sequence[RequirementCounter],
+    failing: Failing,
+    evidence: Evidence,
 ) -> RequirementResult:
-    """The result, as yet without its failing rows."""
-    stated, rule = requirement.stated, rule_of(requirement, len(counter.grid.numbers))
-    tally, left_out, dispersion = rule.count(counter), counter.left_out(), counter.dispersion()
-    doubts = doubts_of(rule, counter, tally)
-    slices = _judged_slices(rule, counter, tally, open_doubts(requirement, doubts, len(counter.grid.numbers)))
+    """The result, as yet without its failing rows. It is judged at the confidence of `requirement`."""
+    stated, counter = requirement.stated, parts[0]  # all parts count the same rows
+    rules = [
+        rule_of(replace(p.requirement, confidence=requirement.confidence), p.slices_in_all) for p in parts
+    ]
+    counted = [(rule, part, rule.count(part)) for rule, part in zip(rules, parts, strict=True)]
+    doubts = _shared([doubts_of(*each) for each in counted])
+    judged = [
+        _judged_slices(rule, part, tally, open_doubts(requirement, raised, len(part.grid.numbers)))
+        for (rule, part, tally), raised in zip(counted, doubts, strict=True)
+    ]
+    slices = [judged[n][position] for n, position in _in_order(parts)]
+    rule, left_out = rule_of(requirement), counter.left_out()
     scans = [evidence.scans[name] for name in dict.fromkeys(each.data_set for each in counter.selections)]
     of_boxes = [note for scan in scans if scan.source.matched for note in scan.source.matched.notes]
     rows_read = counter.selection.scan.size
@@ -55,13 +85,20 @@ def requirement_result(
         title=stated.title,
         criterion=requirement.criterion.text,
         verdict=worst(each.verdict for each in slices),
+        advisory=stated.advisory,
         rationale=stated.rationale,
         traces=list(stated.traces),
         claim=sentence(requirement),
         data=requirement.side.name,
         baseline=stated.baseline,
         limit=limit_of(rule),
-        per=counter.grid.values_in_order(),
+        per={name: values for part in parts for name, values in part.grid.values_in_order().items()},
+        per_each=list(map(requirement.side.data.condition_name, stated.per_each)) or None,
+        limits=[
+            OtherLimit(values={n: list(v) for n, v in each.values.items()}, limit=each.criterion.limit)
+            for each in requirement.limits[:-1]
+        ]
+        or None,
         method=stated.method,
         confidence=None if rule.method == "observed" else rule.confidence,
         sides=rule.sides,
@@ -75,14 +112,14 @@ def requirement_result(
         left_out=left_out,
         failing_row_count=failing.count,
         failing_rows=[],
-        dispersion=dispersion,
-        doubts=doubt_results(requirement, doubts),
-        assumptions=[*caveats.assumptions(requirement, tally), *of_boxes],
+        dispersion=counter.dispersion(),
+        doubts=doubt_results(requirement, [doubt for raised in doubts for doubt in raised]),
+        assumptions=[*caveats.assumptions(requirement, counted[0][2]), *of_boxes],
         warnings=[
             *counter.warnings(),
             *sharing_warnings(requirement, requirement.side),
-            *rule.warnings(counter, tally),
-            *caveats.warnings(counter, slices),
+            *dict.fromkeys(said for rule, part, tally in counted for said in rule.warnings(part, tally)),
+            *dict.fromkeys(said for part in parts for said in caveats.warnings(part, slices)),
             *(note for scan in scans for note in evidence.notes[scan.name]),
         ],
     )
@@ -91,6 +128,18 @@ def requirement_result(
 def doubts_of(rule: Rule, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
     """Those that the audit of the rows raised, and those that the requirement's kind has of its tally."""
     return [*counter.doubts, *rule.doubts(counter, tally), *pooled_rows(rule, counter, tally)]
+
+
+def _shared(doubts: list[list[Doubt]]) -> list[list[Doubt]]:
+    """Each part's doubts. One that touches all slices of a part touches every part, and is said once."""
+    of_all: list[Doubt] = []
+    for raised in doubts:
+        known = {(doubt.id, doubt.data_set) for doubt in of_all}
+        of_all += [d for d in raised if d.slices is None and (d.id, d.data_set) not in known]
+    return [
+        [*(d for d in raised if d.slices is not None or d in of_all), *(d for d in of_all if d not in raised)]
+        for raised in doubts
+    ]
 
 
 def _judged_slices(
@@ -102,6 +151,7 @@ def _judged_slices(
         **rule.measured(tally, judgement),
         **rule.details(counter, tally, judgement),
         "slice": counter.grid.slices(),
+        "limit": [rule.criterion.limit] * len(doubts),
         "verdict": [
             Verdict.INCONCLUSIVE if h else v for h, v in zip(held.tolist(), judgement.verdicts, strict=True)
         ],

@@ -1,5 +1,7 @@
 """A requirement in plain words."""
 
+from dataclasses import replace
+
 from acceptance.kinds.dispatch import rule_of
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import counted, joined, percent, plain_number
@@ -18,13 +20,27 @@ def sentence(requirement: ResolvedRequirement) -> str:
     parts = [
         f"{opening}, {rule.subject} is {_RELATIONS[requirement.criterion.operator]} {_limit(requirement)}"
     ]
-    if names := [requirement.side.data.condition_name(name) for name in stated.per]:
-        parts[0] += f" for each {'combination of ' * (len(names) > 1)}{joined(names)}"
+    slicings = [list(map(requirement.side.data.condition_name, per)) for per in stated.slicings if per]
+    if slicings:
+        each = [f"for each {'combination of ' * (len(names) > 1)}{joined(names)}" for names in slicings]
+        parts[0] += f" {joined(each)}"
     if stated.where:
         parts.append(f"where {stated.where}")
     for exclusion in stated.exclusions:
         parts.append("except " + " with ".join(f"{k} {' or '.join(v)}" for k, v in exclusion.values.items()))
-    return " ".join([", ".join(parts) + ".", *_counting(requirement)])
+    return " ".join([", ".join(parts) + ".", *_other_limits(requirement), *_counting(requirement)])
+
+
+def _other_limits(requirement: ResolvedRequirement) -> list[str]:
+    """In the order in which they apply."""
+    cases = [
+        f"{_limit(replace(requirement, criterion=limit.criterion))} where "
+        + " and ".join(f"{name} is {' or '.join(values)}" for name, values in limit.values.items())
+        for limit in requirement.limits[:-1]
+    ]
+    if cases[1:]:
+        return [f"The first of these limits that fits a slice takes its place: {'; '.join(cases)}."]
+    return [f"The limit is {case}." for case in cases]
 
 
 def _limit(requirement: ResolvedRequirement) -> str:

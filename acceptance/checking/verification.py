@@ -123,7 +123,13 @@ def _content(result: Result, unasked: set[str], *, moved: bool, as_read: bool = 
             data["files"] = [file | {"path": file["sha256"]} for file in data["files"]]
         for row in (row for requirement in content["requirements"] for row in requirement["failing_rows"]):
             del row["file"]
-    return {"requirement file": {"sha256": result.provenance.sha256}, "data": content.pop("data"), **content}
+    included = {f"included file {f.path}": {"sha256": f.sha256} for f in result.provenance.included or ()}
+    return {
+        "requirement file": {"sha256": result.provenance.sha256},
+        **included,
+        "data": content.pop("data"),
+        **content,
+    }
 
 
 def _differences(then: Any, now: Any, where: str, commentary: bool = False) -> Iterator[Difference]:
@@ -166,6 +172,9 @@ def _changed_inputs(
     stored: Result, source: Path | Mapping[str, Any], folder: Path, moved: set[str]
 ) -> Iterator[Difference]:
     hashes = [("requirement file", stored.provenance.sha256, source)] if isinstance(source, Path) else []
+    hashes += [
+        (f"included file {f.path}", f.sha256, folder / f.path) for f in stored.provenance.included or ()
+    ]
     for data in stored.data:
         if data.name not in moved:
             hashes += [(f"data[{data.name}].files[{f.path}]", f.sha256, folder / f.path) for f in data.files]

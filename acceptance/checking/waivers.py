@@ -1,16 +1,21 @@
 """Waivers let one named slice through the gate until a date. They never change a verdict."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 from acceptance.doubts import is_reason
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
 from acceptance.results.records import RequirementResult, SliceResult, WaiverResult
+from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.requirements import Waiver
+from acceptance.spec.slice_limits import with_limit
 from acceptance.spec.units import exact
 from acceptance.verdict import Verdict
 from acceptance.words import fold
+
+_ROUNDING = 1e-12
 
 
 def apply_waivers(
@@ -30,6 +35,8 @@ def apply_waivers(
         requirement = by_id.get(fold(waiver.requirement))
         found = _named_slice(waiver.slice, requirement) if requirement else None
         status = "expired" if waiver.expires < day else _status(waiver, found, skipped)
+        if status == "applied" and requirement and found and _exceeds(waiver, requirement, found):
+            status = "exceeded"
         if status == "applied":
             waived.add(id(found))
         named = {"requirement": requirement.id, "slice": found.slice} if requirement and found else {}
@@ -49,16 +56,26 @@ def _status(waiver: Waiver, found: SliceResult | None, skipped: set[str]) -> str
     return "applied" if found.verdict.severity <= Verdict(waiver.covers).severity else "does not cover"
 
 
+def _exceeds(waiver: Waiver, requirement: RequirementResult, found: SliceResult) -> bool:
+    """Whether the slice's estimate is worse than the waiver's `up_to`."""
+    if waiver.up_to is None:
+        return False
+    if found.estimate is None:  # a failure without an estimate, such as a factor over no events, has no end
+        return found.verdict is Verdict.FAIL
+    criterion = parse_criterion(requirement.criterion, observed=True)
+    most = with_limit(replace(criterion, baseline=requirement.limit.against_baseline), waiver.up_to)
+    worse_by = (found.estimate - most.limit) * (1 if most.is_upper else -1)
+    return worse_by > _ROUNDING * abs(most.limit)
+
+
 def _named_slice(named: Mapping[str, str], requirement: RequirementResult) -> SliceResult | None:
     """The one slice whose every condition is named. A condition left out is no wildcard."""
     given = {fold(name): value for name, value in named.items()}
     if len(given) != len(named) or not requirement.slices:
         return None
-    found = requirement.slices
-    if given.keys() != set(map(fold, found[0].slice)):
-        return None
-    for name in requirement.slices[0].slice:
-        value = spelling(given[fold(name)], {s.slice[name] for s in requirement.slices})
+    found = alike = [s for s in requirement.slices if given.keys() == set(map(fold, s.slice))]
+    for name in alike[0].slice if alike else ():
+        value = spelling(given[fold(name)], {s.slice[name] for s in alike})
         found = [s for s in found if s.slice[name] == value]
     return found[0] if len(found) == 1 else None
 

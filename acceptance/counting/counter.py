@@ -48,10 +48,16 @@ class RequirementCounter:
     scans: Mapping[str, Scan]  # by data set
     scores: Callable[[str], Scores]  # likewise
     doubts: Sequence[Doubt] = ()  # those that the audit raised
+    other_slices: int = 0  # those of the requirement's other parts
 
     @property
     def requirement(self) -> ResolvedRequirement:
         return self.plan.requirement
+
+    @property
+    def slices_in_all(self) -> int:
+        """The slices that share the risk under `simultaneous`."""
+        return len(self.grid.numbers) + self.other_slices
 
     @cached_property
     def releases(self) -> list[Release]:
@@ -131,6 +137,15 @@ class RequirementCounter:
         classes = list(map(sql.total, measures.classes(scan)))
         positives, negatives = self.grid.sums(classes, self.grid.sliced(self.selection, scan.summary))
         return quotient(positives, positives + negatives, math.nan)
+
+
+def failing_rows_of(parts: Sequence[RequirementCounter]) -> Failing:
+    """A whole requirement's failing rows. Only for a quantile do they depend on the slice's limit."""
+    first, *others = each = [part.failing() for part in parts]
+    if all(other.test == first.test for other in others) or first.joins:
+        return first
+    test = sql.any_of(*(sql.all_of(rows.test, rows.grid.in_part(rows.selection)) for rows in each))
+    return replace(first, test=test, count=first.selection.scan.count([test])[0])
 
 
 def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -> Grid:

@@ -1,6 +1,7 @@
 """What a data set's curves rest on: its scores in order and its exposure, overall and by slice."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acceptance.counting import measures, tallies
 from acceptance.counting.counter import RequirementCounter
@@ -32,9 +33,10 @@ class Tracer:
 
     def __init__(self, evidence: Evidence, name: str) -> None:
         self.scores, self.scan = evidence.scores(name), evidence.scans[name]
+        slicings = {(each.requirement.id, *each.grid.per): each for each in evidence.counters}
         self.counters = [
-            each
-            for each in evidence.counters.values()
+            replace(each, grid=each.grid.under_any_limit())
+            for each in slicings.values()
             if each.selection.scan is self.scan and each.requirement.criterion.built_in
         ]
         self._kept = self.counters[0].selection.in_data

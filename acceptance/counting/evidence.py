@@ -20,9 +20,13 @@ from acceptance.tables.session import Session
 @dataclass(frozen=True)
 class Evidence:
     scans: Mapping[str, Scan]  # by data set
-    counters: Mapping[str, RequirementCounter]  # by the requirement's id
+    parts: Mapping[str, list[RequirementCounter]]  # by the requirement's id, those that have slices
     scores: Callable[[str], Scores]  # of a data set whose `predicted` has a threshold
     notes: Mapping[str, list[str]]  # warnings about a data set's files
+
+    @property
+    def counters(self) -> list[RequirementCounter]:
+        return [counter for parts in self.parts.values() for counter in parts]
 
 
 def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
@@ -31,11 +35,19 @@ def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
         refuse_unmatched_rows(each)
     grids = _audited_grids(session, plans, scans)
     scores = cache(lambda name: Scores(scans[name]))
-    examiner, counters = Examiner(session, scans), {}
+    examiner, parts = Examiner(session, scans), dict[str, list[RequirementCounter]]()
     for plan, grid in zip(plans, grids, strict=True):
-        counter = RequirementCounter(plan, grid, scans, scores)
-        counters[plan.requirement.id] = replace(counter, doubts=examiner.doubts(counter))
-    return Evidence(scans, counters, scores, {name: _notes(each) for name, each in scans.items()})
+        parts.setdefault(plan.requirement.id, []).append(RequirementCounter(plan, grid, scans, scores))
+    examined = {name: _examined(counters, examiner) for name, counters in parts.items()}
+    return Evidence(scans, examined, scores, {name: _notes(each) for name, each in scans.items()})
+
+
+def _examined(parts: list[RequirementCounter], examiner: Examiner) -> list[RequirementCounter]:
+    total = sum(len(part.grid.numbers) for part in parts)
+    return [
+        replace(part, doubts=examiner.doubts(part), other_slices=total - len(part.grid.numbers))
+        for part in [part for part in parts if len(part.grid.numbers)] or parts[:1]
+    ]
 
 
 def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str, Scan]) -> list[Grid]:

@@ -34,9 +34,9 @@ class Failing:
     def most(self) -> int:
         return min(self.count, FIRST_NEW if self.joins else FIRST)
 
-    def within(self, slices: Sequence[int]) -> "Failing":
-        """Those in the slices at these positions, if there are any."""
-        test = sql.all_of(self.test, self.grid.in_slices(self.selection, slices))
+    def within(self, rows: str) -> "Failing":
+        """Those that meet a further test, if there are any."""
+        test = sql.all_of(self.test, rows)
         (count,) = self.selection.scan.count([test])
         return replace(self, test=test, count=count) if count else self
 
@@ -81,7 +81,7 @@ def _rows(scan: Scan, group: list[Failing], limit: int | None) -> Iterator[tuple
     shown = {each.id: each.shown for each in group}
     cells = columns(*(column for own in shown.values() for column in own))
     keys = list(
-        dict.fromkeys(each.selection.conditions[name].key for each in group for name in each.grid.per)
+        dict.fromkeys(each.selection.conditions[name].key for each in group for name in each.grid.sliced_by)
     )
     tests, seen = [each.test for each in group], Counter[str]()
     values = [*(tests if len(group) > 1 else ["TRUE"]), *keys]
@@ -95,7 +95,9 @@ def _rows(scan: Scan, group: list[Failing], limit: int | None) -> Iterator[tuple
         for each, fails in zip(group, row.values, strict=False):
             if fails and (limit is None or seen[each.id] < each.most):
                 seen[each.id] += 1
-                axes = ((each.grid.axes[name], each.selection.conditions[name]) for name in each.grid.per)
+                axes = (
+                    (each.grid.axes[name], each.selection.conditions[name]) for name in each.grid.sliced_by
+                )
                 yield (
                     each.id,
                     FailingRow(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property, reduce
 
 import numpy as np
@@ -12,6 +13,7 @@ from acceptance.counting.slices import Numbers, Slices
 from acceptance.errors import InputError
 from acceptance.spec import limits
 from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.spec.slice_limits import SliceLimit
 from acceptance.stats.bounds import Mask
 from acceptance.tables import sql
 from acceptance.words import fold, suggestion
@@ -41,6 +43,7 @@ class Grid(Slices):
             {fold(name): self._codes(fold(name), values) for name, values in exclusion.values.items()}
             for exclusion in stated.exclusions
         ]
+        self._limits = [(self._named_by(limit), requirement.applies(limit)) for limit in requirement.limits]
         self._coded: dict[tuple[str, str], tuple[str, str]] = {}
 
     def _codes(self, name: str, values: Iterable[str]) -> set[int]:
@@ -53,14 +56,31 @@ class Grid(Slices):
             )
         return {code for code in found.values() if code is not None}
 
+    def _named_by(self, limit: SliceLimit) -> dict[str, set[int]]:
+        """A value that no row has may be a slip, which would leave its slices with a laxer limit."""
+        for name, values in limit.values.items():
+            axis = self.axes[fold(name)]
+            for value in (value for value in values if axis.code(value) is None):
+                raise InputError(
+                    f"{self.place}: limits: '{axis.name}' has no value '{value}'. "
+                    f"{suggestion(value, axis.labels)} If it is yet to be tested, declare it."
+                )
+        return {fold(name): self._codes(fold(name), values) for name, values in limit.values.items()}
+
+    def _has_values(self, selection: Selection, named: dict[str, set[int]]) -> str:
+        return sql.all_of(*(self.axes[name].test(selection.conditions[name], named[name]) for name in named))
+
+    def in_part(self, selection: Selection) -> str:
+        """The test for the rows whose slices have this part's limit."""
+        cases = (
+            f"WHEN {self._has_values(selection, named)} THEN {'TRUE' if applies else 'FALSE'}"
+            for named, applies in self._limits
+        )
+        return f"(CASE {' '.join(cases)} END)"
+
     def exclusions(self, selection: Selection) -> list[str]:
         """For each `except`, the test for its rows."""
-        return [
-            sql.all_of(
-                *(self.axes[name].test(selection.conditions[name], codes) for name, codes in named.items())
-            )
-            for named in (self._exclusions if selection.sliced else ())
-        ]
+        return [self._has_values(selection, named) for named in self._exclusions if selection.sliced]
 
     def excepted(self, selection: Selection) -> str:
         return sql.any_of(*self.exclusions(selection))
@@ -99,6 +119,29 @@ class Grid(Slices):
 
     @cached_property
     def numbers(self) -> Numbers:
+        """The slices that have this part's limit."""
+        numbers = self._numbers_under_any_limit
+        if not self.requirement.part_of:
+            return numbers
+        matches = [self._covered(numbers, named) for named, _ in self._limits]
+        return numbers.compress(np.select(matches, [applies for _, applies in self._limits], False))
+
+    def under_any_limit(self) -> "Grid":
+        """The same slicing, with the slices of the other limits too."""
+        whole = copy(self)
+        whole.numbers = self._numbers_under_any_limit
+        return whole
+
+    def _covered(self, numbers: Numbers, named: dict[str, set[int]]) -> Mask:
+        """Which of the slices have nothing but these values."""
+        codes = dict(zip(self.per, self.codes(self.per, numbers), strict=True))
+        covered = np.full(numbers.shape, named.keys() <= codes.keys())
+        for name in named.keys() & codes.keys():
+            covered &= np.isin(codes[name], list(named[name]))
+        return covered
+
+    @cached_property
+    def _numbers_under_any_limit(self) -> Numbers:
         """Every combination of the required values, and any other that has trials."""
         axes = [self.axes[name] for name in self.per]
         self.refuse_many(math.prod(len(axis.required) for axis in axes))
@@ -118,10 +161,7 @@ class Grid(Slices):
             found.append(np.array([s for (s,) in rows], dtype=np.int64))
         numbers = np.unique(np.concatenate(found))
         for named in self._exclusions:
-            codes = dict(zip(self.per, self.codes(self.per, numbers), strict=True))
-            if named.keys() <= codes.keys():
-                covered = np.all([np.isin(codes[name], list(own)) for name, own in named.items()], axis=0)
-                numbers = numbers[~covered]
+            numbers = numbers[~self._covered(numbers, named)]
         self.refuse_many(len(numbers))
         return numbers
 
@@ -171,6 +211,11 @@ class Grid(Slices):
             else [{} for _ in numbers]
         )
 
+    @property
+    def sliced_by(self) -> list[str]:
+        """The conditions of all of the requirement's parts."""
+        return list(map(fold, self.requirement.whole.stated.sliced_by))
+
     def slices(self) -> list[dict[str, str]]:
         return self.values(self.per, self.numbers)
 
@@ -182,5 +227,6 @@ class Grid(Slices):
 
     def values_in_order(self) -> dict[str, list[str]]:
         """Each condition's values, those that an `except` took out of every slice included."""
-        used = zip((self.axes[name] for name in self.per), self.codes(self.per, self.numbers), strict=True)
+        numbers = self._numbers_under_any_limit
+        used = zip((self.axes[name] for name in self.per), self.codes(self.per, numbers), strict=True)
         return {a.name: [a.labels[c] for c in sorted({*a.required, *codes.tolist()})] for a, codes in used}

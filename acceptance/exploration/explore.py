@@ -40,7 +40,7 @@ def explore(
     with planned_counts(spec, [alike.requirement for alike in asked], run) as (session, plans):
         offers = [ColumnChoice(session, plan, wishes) for plan in plans]
         _refuse_unknown([*columns, *ignore], offers)
-        counters = read_evidence(session, plans).counters.values()
+        counters = read_evidence(session, plans).counters
         names = _Names(fold(name) for offer in offers for name in _names(offer))
         searches = []
         doubts: dict[str, list[DoubtResult]] = {}

@@ -18,7 +18,10 @@ class RequirementGroup:
 
     @property
     def requirement(self) -> ResolvedRequirement:
-        return self.requirements[0]
+        """The search goes by the criterion's own limit, and slices the rows itself."""
+        first = self.requirements[0]
+        plain = first.stated.model_copy(update={"limits": (), "per_each": ()})
+        return replace(first, stated=plain, limits=first.limits[-1:])
 
     @property
     def rule(self) -> Rule:

@@ -121,7 +121,7 @@ class Searcher:
         ranges = [self._ranges[n] for n in group]
         costs = np.ix_(*(own.cost + math.log(len(self._ranges)) for own in ranges))
         known = {
-            requirement.id: self._sliced(ranges, requirement.stated.per)
+            requirement.id: np.any([self._sliced(ranges, per) for per in requirement.stated.slicings], axis=0)
             for requirement in self._alike.slicing
         }
         is_known = np.any(list(known.values()), axis=0)

@@ -28,6 +28,9 @@ def _parts(file: Linted) -> Iterator[RenderableType]:
 def _needs(requirement: Restatement) -> str | None:
     if requirement.slices == 0:
         return "It cannot pass: 'except' leaves out every declared slice."
+    if requirement.by_limit:
+        each = (f"{least} for {criterion}" for criterion, least in requirement.by_limit.items())
+        return f"A slice needs at least {'; '.join(each)}."
     if requirement.least_evidence is None:
         return None
     slices = requirement.slices

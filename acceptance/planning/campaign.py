@@ -34,15 +34,19 @@ class Pilot:
     tally: Tally | None = None
     baseline_alone: bool = False  # the tally then holds the baseline's results on both sides
     undeclared: int = 0  # the slices with a value that the file does not declare
+    other_slices: int = 0  # those of the requirement's other parts
+
+    @property
+    def rule(self) -> Rule:
+        return rule_of(self.requirement, len(self.slices) + self.other_slices)
 
     @classmethod
     def without_results(cls, requirement: ResolvedRequirement) -> "Pilot":
         """A condition that declares no values stands as one slice."""
         names = [requirement.side.data.condition_name(name) for name in requirement.stated.per]
         declared = declared_slices(requirement)
-        return cls(
-            requirement, [{name: own.get(name, remarks.EACH_VALUE) for name in names} for own in declared]
-        )
+        slices = [{name: values.get(name, remarks.EACH_VALUE) for name in names} for values in declared]
+        return cls(requirement, slices, other_slices=len(declared_slices(requirement.whole)) - len(slices))
 
 
 @dataclass(frozen=True)
@@ -162,7 +166,7 @@ def plan_campaign(spec: Spec, pilots: Sequence[Pilot], power: float) -> Campaign
 
 
 def _outlook(pilot: Pilot) -> Outlook:
-    rule = rule_of(pilot.requirement, len(pilot.slices))
+    rule = pilot.rule
     if pilot.baseline_alone and pilot.tally:
         return outlook_from_baseline(pilot.requirement, rule, pilot.tally)
     return outlook_of(pilot.requirement, rule, len(pilot.slices), pilot.tally)
@@ -228,7 +232,7 @@ def _power_given_results(sizing: Sizing, pilot: Pilot, fresh: Floats) -> Floats:
     if pilot.tally is None or pilot.baseline_alone:
         return fresh
     more = np.where(np.isfinite(sizing.more), sizing.more, 0.0)
-    passed = rule_of(pilot.requirement, len(pilot.slices)).judge(pilot.tally).passed
+    passed = pilot.rule.judge(pilot.tally).passed
     return np.where(more > 0, sizing.outlook.power_after(more), passed)
 
 

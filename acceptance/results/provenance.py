@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from acceptance.errors import InputError
-from acceptance.results.records import Provenance
+from acceptance.results.records import FileRecord, Provenance
 from acceptance.spec.loaded import Spec
 from acceptance.version import __version__
 from acceptance.words import shorten
@@ -18,6 +18,13 @@ def provenance(spec: Spec, engine: str, labels: Mapping[str, str]) -> Provenance
     return Provenance(
         requirement_file=_portable(spec.path) if spec.path else None,
         sha256=spec.sha256,
+        included=[
+            FileRecord(
+                path=Path(os.path.relpath(f.path, spec.folder)).as_posix(), sha256=f.sha256, bytes=f.bytes
+            )
+            for f in spec.included
+        ]
+        or None,
         created=timestamp(),
         engine=engine,
         versions=versions(engine),

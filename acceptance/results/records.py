@@ -82,6 +82,8 @@ class DoubtResult(Record):
 class SliceResult(Measured):
     slice: dict[str, str]
     verdict: Verdict
+    limit: float | None = optional()
+    """The limit that applies to it, on the scale of the requirement's. Results of release 0.1.0 have none."""
     waived: bool = False
     reason: Literal["untested", "empty stratum", "at_least", "doubt"] | None = optional()
     """Why it is inconclusive, where that is not the width of the bounds."""
@@ -149,11 +151,21 @@ class Limit(Record):
     against_baseline: Literal["difference", "ratio"] | None = optional()
 
 
+class OtherLimit(Record):
+    """An entry under `limits`."""
+
+    values: dict[str, list[str]]
+    """It applies to the slices that have one of these values of each condition."""
+    limit: float
+
+
 class RequirementResult(Record):
     id: str
     title: str
     criterion: str
     verdict: Verdict
+    advisory: bool = False
+    """True if it does not count towards the verdict, the gate or the exit code."""
     rationale: str
     traces: list[str]
     about: dict[str, str] = {}
@@ -168,6 +180,10 @@ class RequirementResult(Record):
     limit: Limit
     per: dict[str, list[str]]
     """Each condition's values, in order."""
+    per_each: list[str] | None = optional()
+    """Those of the conditions that are not crossed. A slice has one of them, and all the others."""
+    limits: list[OtherLimit] | None = optional()
+    """The first that matches a slice applies to it, and otherwise `limit` does."""
     method: str
     """As the file asks: auto, rule_of_three, observed or sequential."""
     confidence: float | None
@@ -304,6 +320,8 @@ class WaiverResult(Record):
     approved_by: str
     expires: date
     covers: Literal["inconclusive", "fail"]
+    up_to: str | None = optional()
+    """The worst estimate that it excuses, as the file writes it."""
     status: Literal[
         "applied",
         "expired",
@@ -313,6 +331,7 @@ class WaiverResult(Record):
         "not checked",
         "in doubt",
         "no reason",
+        "exceeded",
     ]
 
 
@@ -320,6 +339,8 @@ class Provenance(Record):
     requirement_file: str | None
     """Null for requirements written in Python."""
     sha256: str
+    included: list[FileRecord] | None = optional()
+    """The files that the requirement file includes, directly or through another."""
     created: str
     """In UTC, as ISO 8601."""
     engine: str
@@ -355,14 +376,21 @@ class Result(Record):
         return blocking_verdict(self.requirements, self.goals).exit_code
 
 
+def binding(requirements: Sequence[RequirementResult]) -> list[RequirementResult]:
+    """Those that count towards the verdict, the gate and the exit code."""
+    return [requirement for requirement in requirements if not requirement.advisory]
+
+
 def overall_verdict(requirements: Sequence[RequirementResult], goals: Sequence[GoalResult] = ()) -> Verdict:
-    """The worst verdict, waived or not."""
-    return worst([worst(requirement.verdict for requirement in requirements), *_untraced(goals)])
+    """The worst verdict, waived or not. Advisory requirements alone show nothing."""
+    return worst([worst(each.verdict for each in binding(requirements)), *_untraced(goals)])
 
 
 def blocking_verdict(requirements: Sequence[RequirementResult], goals: Sequence[GoalResult] = ()) -> Verdict:
     """The worst verdict that no waiver excuses."""
-    unexcused = (worst(Verdict.PASS if s.waived else s.verdict for s in r.slices) for r in requirements)
+    unexcused = (
+        worst(Verdict.PASS if s.waived else s.verdict for s in r.slices) for r in binding(requirements)
+    )
     return worst([worst(unexcused), *_untraced(goals)])
 
 

@@ -55,8 +55,9 @@ def find_requirement_file(stored: Result, result_path: Path) -> Path:
 
 
 def files_of(result: Result, folder: Path) -> list[Path]:
-    """The data files, given the requirement file's folder."""
-    return [folder / file.path for data in result.data for file in data.files]
+    """The data files and the included requirement files, given the requirement file's folder."""
+    files = [*(file for data in result.data for file in data.files), *(result.provenance.included or ())]
+    return [folder / file.path for file in files]
 
 
 def recorded_inputs(stored: Result, result_path: str | os.PathLike[str]) -> list[Path]:

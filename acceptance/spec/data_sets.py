@@ -290,3 +290,4 @@ class NamedDataSet:
     data: DataSet
     folder: Path = Path()  # what its paths are relative to
     place: str = ""  # the file and line on which it is declared
+    home: Path | None = None  # what a result's paths are relative to, if that is another folder

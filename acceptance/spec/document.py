@@ -1,6 +1,7 @@
 """YAML as plain lists, mappings and text, with the line of every value."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,10 +16,24 @@ Where = tuple[str | int, ...]  # the keys and positions that lead to a value
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _DEPTH = f"it is nested more than {limits.YAML_DEPTH} deep, or refers to itself. Flatten it."
 _SIZE = (
-    f"with its aliases written out it has more than {limits.YAML_NODES:,} values "
-    f"or {limits.YAML_TEXT:,} characters. Split it."
+    "with its aliases, parameters and included files written out it has more than "
+    f"{limits.YAML_NODES:,} values or {limits.YAML_TEXT:,} characters. Split it."
 )
 _MOST_PROBLEMS = 100
+
+
+# Inside { } or [ ], YAML would take the braces of ${name} for its own. They pass through it in disguise.
+_REFERENCE = re.compile(rb"\$\{( *[\w.\x80-\xff-]+ *)\}")
+_DISGUISED = "$\ue000\\1\ue001".encode()
+_BRACES = str.maketrans("\ue000\ue001", "{}")
+
+
+@dataclass
+class Size:
+    """Of a requirement file and all that it includes, with aliases and parameters written out."""
+
+    values: int = 0
+    characters: int = 0
 
 
 @dataclass
@@ -26,8 +41,31 @@ class Document:
     name: str
     content: Any = None
     lines: dict[Where, int] = field(default_factory=dict)
-    problems: dict[str, int] = field(default_factory=dict)  # each message, with its line
-    characters: int = 0
+    problems: dict[str, tuple[str, int]] = field(default_factory=dict)  # each message, with its file and line
+    size: Size = field(default_factory=Size)
+    files: dict[Where, str] = field(default_factory=dict)  # where several make the document, each entry's
+
+    def file(self, where: Where) -> str:
+        """The file in which a value is written."""
+        return self.files.get(where[:2]) or self.files.get(where[:1]) or self.name
+
+    def adopt(self, other: "Document", moves: Mapping[Where, Where]) -> None:
+        """Note the file and the lines of entries that were taken over from another document."""
+        self.files |= dict.fromkeys(moves.values(), other.name)
+        for where, line in other.lines.items():
+            for depth in (depth for depth in (1, 2) if where[:depth] in moves):
+                self.lines[(*moves[where[:depth]], *where[depth:])] = line
+
+    def count(self, value: Any, depth: int) -> None:
+        """Add a value that stands at some depth to the size, and refuse to grow past the limits."""
+        self.size.values += 1
+        self.size.characters += len(value) if isinstance(value, str) else 0
+        if depth > limits.YAML_DEPTH:
+            raise InputError(f"{self.name}: {_DEPTH}")
+        if self.size.values > limits.YAML_NODES or self.size.characters > limits.YAML_TEXT:
+            raise InputError(f"{self.name}: {_SIZE}")
+        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+            self.count(item, depth + 1)
 
     def line(self, where: Where) -> int:
         """The line of the value, or else of the nearest one that holds it; 0 if there is none."""
@@ -35,11 +73,11 @@ class Document:
 
     def place(self, where: Where) -> str:
         line = self.line(where)
-        return f"{self.name}:{line}" if line else self.name
+        return f"{self.file(where)}:{line}" if line else self.file(where)
 
     def report(self, where: Where, message: str) -> None:
         """Note a problem, so that all of a file's problems are raised together."""
-        self.problems[f"{self.place(where)}: {message}"] = self.line(where)
+        self.problems[f"{self.place(where)}: {message}"] = self.file(where), self.line(where)
         if len(self.problems) >= _MOST_PROBLEMS:
             self.raise_problems(f"Stopped after {_MOST_PROBLEMS} errors. There may be more.")
 
@@ -48,9 +86,9 @@ class Document:
             raise InputError("\n".join([*sorted(self.problems, key=self.problems.__getitem__), *closing]))
 
 
-def from_yaml(text: bytes, name: str) -> Document:
+def from_yaml(text: bytes, name: str, size: Size | None = None) -> Document:
     """Every scalar stays text, so `NO`, `1.10` and `010` mean what they say."""
-    document = Document(name)
+    document, text = Document(name, size=size or Size()), _REFERENCE.sub(_DISGUISED, text)
     try:
         _check_events(yaml.parse(text, Loader=_Loader), name)
         root = yaml.compose(text, Loader=_Loader)
@@ -84,11 +122,9 @@ def _check_events(events: Iterator[yaml.Event], name: str) -> None:
 def _plain(node: yaml.Node, where: Where, document: Document) -> Any:
     if len(where) > limits.YAML_DEPTH:
         raise InputError(f"{document.place(where)}: {_DEPTH}")
-    document.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
-    if len(document.lines) > limits.YAML_NODES or document.characters > limits.YAML_TEXT:
-        raise InputError(f"{document.name}: {_SIZE}")
+    document.count(node.value if isinstance(node, yaml.ScalarNode) else "", 0)
     if isinstance(node, yaml.ScalarNode):
-        return node.value
+        return node.value.translate(_BRACES)
     if isinstance(node, yaml.SequenceNode):
         document.lines.update({(*where, n): item.start_mark.line + 1 for n, item in enumerate(node.value)})
         return [_plain(item, (*where, n), document) for n, item in enumerate(node.value)]
@@ -102,8 +138,8 @@ def _mapping(node: yaml.Node, where: Where, document: Document) -> dict[str, Any
             raise InputError(
                 f"{document.name}:{key.start_mark.line + 1}: a key must be text. Put it in quotes."
             )
-        name = key.value.strip() or key.value
-        document.characters += len(name)
+        name = (key.value.strip() or key.value).translate(_BRACES)
+        document.size.characters += len(name)
         if key.value.startswith("\u00a0"):
             raise InputError(
                 f"{document.name}:{key.start_mark.line + 1}: this line is indented with non-breaking spaces, "

@@ -45,6 +45,7 @@ _EXAMPLES: dict[str | int, str] = {
     "fill": "fill: {score: -inf}",
     "replace": "replace: {km: {n/a: 0}}",
     "except": "except: [{weather: fog, reason: outside the operating domain}]",
+    "limits": "limits: [{class: pedestrian, limit: 1%}]",
     "mix": "mix: {lighting: {day: 80%, night: 20%}}",
     "waivers": "waivers: [{requirement: R1, reason: WHY, approved_by: WHO, expires: 2027-06-30}]",
 }
@@ -101,7 +102,11 @@ def of_model(error: ErrorDetails, model: type[Model]) -> str:
         said = "write 1 or 2."
     else:
         said = _SAYINGS.get(kind) or error["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
-    return f"{path}: {said}{_COMMA if top == 'except' and error['input'] == '' else ''}" if path else said
+    return (
+        f"{path}: {said}{_COMMA if top in ('except', 'limits') and error['input'] == '' else ''}"
+        if path
+        else said
+    )
 
 
 def keys_of(model: type[Model]) -> list[str]:

@@ -8,6 +8,7 @@ from acceptance.errors import InputError
 from acceptance.spec.data_sets import NamedDataSet
 from acceptance.spec.document import Document
 from acceptance.spec.groups import lineage
+from acceptance.spec.includes import IncludedFile
 from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import fold, listing, shorten, suggestion
@@ -22,17 +23,29 @@ class Spec:
     document: Document
     path: Path | None  # None for one written in Python
     sha256: str
+    included: tuple[IncludedFile, ...] = ()
 
     @property
     def folder(self) -> Path:
-        """What data paths are relative to."""
+        """What a result's paths are relative to."""
         return self.path.parent if self.path else Path()
+
+    @property
+    def files(self) -> list[Path]:
+        """The requirement file, and those that it includes."""
+        return [*filter(None, [self.path]), *(file.path for file in self.included)]
+
+    def folder_of(self, data_set: str) -> Path:
+        """What a data set's paths are relative to: the folder of the file that declares it."""
+        file = self.document.file(("data", data_set))
+        return self.folder if file == self.document.name else Path(file).parent
 
     @property
     def data_sets(self) -> list[NamedDataSet]:
         named = self.file.data.items()
         return [
-            NamedDataSet(name, data, self.folder, self.document.place(("data", name))) for name, data in named
+            NamedDataSet(name, data, self.folder_of(name), self.document.place(("data", name)), self.folder)
+            for name, data in named
         ]
 
     def place(self, requirement: ResolvedRequirement) -> str:
@@ -41,12 +54,14 @@ class Spec:
 
     def chosen(self, only: Sequence[str]) -> list[ResolvedRequirement]:
         """The requirements with these ids, in the file's order; all of them if no id is given."""
-        ids = [requirement.id for requirement in self.requirements]
-        for name in (name for name in only if fold(name) not in map(fold, ids)):
+        written = self.file.requirements  # one that lists its data sets stands for all that it makes
+        names = {each.id: {fold(each.id), fold(written[int(each.where[1])].id)} for each in self.requirements}
+        ids = list(names)
+        for name in (name for name in only if not any(fold(name) in known for known in names.values())):
             raise InputError(
                 f"{self.document.name} has no requirement '{shorten(name)}'. {suggestion(name, ids)}"
             )
-        return [each for each in self.requirements if not only or fold(each.id) in map(fold, only)]
+        return [each for each in self.requirements if not only or names[each.id] & set(map(fold, only))]
 
     def refuse_unknown_data_sets(self, names: Iterable[object]) -> None:
         for name in (str(name) for name in names if name not in self.file.data):

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
 
 from acceptance.errors import InputError
 from acceptance.spec.criteria import Method
@@ -47,18 +47,49 @@ def _date(value: Any) -> date:
         raise InputError("write the date like 2027-06-30.") from None
 
 
-class Exclusion(Model):
-    """Values of conditions to leave out, such as {lighting: dusk, weather: fog}, and why."""
+def _one_name_or_several(value: Any) -> str | tuple[str, ...]:
+    names = [name.strip() if isinstance(name, str) else "" for name in listed(value)]
+    if not names or not all(names):
+        raise InputError("name a data set, or several as in [camera, lidar].")
+    return names[0] if isinstance(value, str) else tuple(names)
+
+
+DataNames = Annotated[
+    str | tuple[str, ...], PlainValidator(_one_name_or_several, json_schema_input_type=Words)
+]
+
+
+class _NamingSlices(Model):
+    """Every key but its own is a condition, with one of its values or a list of them."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Words] = Field(init=False)
 
-    reason: Word
-    """Why these rows do not count. The report shows it."""
-
     @property
     def values(self) -> dict[str, tuple[str, ...]]:
         return self.__pydantic_extra__
+
+
+class LimitEntry(_NamingSlices):
+    """Values of conditions, and the limit for their slices, such as {class: pedestrian, limit: 1%}."""
+
+    limit: Word
+    """Written as in the criterion."""
+    expect: Word | None = None
+    """The value expected in these slices, in place of the requirement's."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.values or not all(self.values.values()):
+            raise InputError("name the slices that have this limit, as in {class: pedestrian, limit: 1%}.")
+        return self
+
+
+class Exclusion(_NamingSlices):
+    """Values of conditions to leave out, such as {lighting: dusk, weather: fog}, and why."""
+
+    reason: Word
+    """Why these rows do not count. The report shows it."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -82,10 +113,18 @@ class Requirement(Model):
     """Free fields for the report, such as {owner: perception, ASIL: B}."""
     criterion: Word = Field(examples=_CRITERIA)
     """Such as `miss_rate <= 1%` or `false_alarms <= 2 per 10,000 km`."""
-    data: Word | None = None
-    """The data set, where several have the metric."""
+    advisory: bool = False
+    """It is judged and shown, but does not count towards the verdict, the gate or the exit code."""
+    data: DataNames | None = None
+    """The data set, where several have the metric. A list makes a requirement for each, as ID/NAME."""
     per: Names = ()
     """The conditions whose every combination must meet the criterion."""
+    per_each: Names = ()
+    """The conditions whose every value must meet the criterion, each condition apart from the others."""
+    limits: Annotated[
+        tuple[LimitEntry, ...], BeforeValidator(listed, json_schema_input_type=list[LimitEntry] | LimitEntry)
+    ] = ()
+    """Other limits for some slices. The entry that names the most conditions applies, then the stricter."""
     where: Formula | None = None
     """Only the rows for which this is true are counted."""
     exclusions: Annotated[
@@ -123,6 +162,21 @@ class Requirement(Model):
     accept: Accepted = {}
     """Doubts to accept, each with its reason, as in {repeated-rows: each seed is another scenario}."""
 
+    @property
+    def sliced_by(self) -> tuple[str, ...]:
+        return (*self.per, *self.per_each)
+
+    @property
+    def slicings(self) -> list[tuple[str, ...]]:
+        """The sets of conditions whose every combination is a slice."""
+        return [(*self.per, name) for name in self.per_each] or [self.per]
+
+    def for_each_data_set(self) -> list[Self]:
+        """The requirements that it stands for, each on one data set."""
+        if not isinstance(self.data, tuple):
+            return [self]
+        return [self.model_copy(update={"id": f"{self.id}/{name}", "data": name}) for name in self.data]
+
 
 class Waiver(Model):
     """Lets a slice that did not pass through the gate until a date. Its verdict stands."""
@@ -139,6 +193,8 @@ class Waiver(Model):
     """The last day on which it holds."""
     covers: Literal["inconclusive", "fail"] = "inconclusive"
     """The worst verdict that it lets through."""
+    up_to: Word | None = None
+    """The worst estimate that it excuses, written like the criterion's limit."""
 
 
 class RequirementFile(Model):
@@ -154,6 +210,10 @@ class RequirementFile(Model):
     """The goals that `traces` may name, each with its title. One that nothing traces to closes the gate."""
     signers: Words = ()
     """The roles that must sign a pack of the result, such as [safety manager, assessor]."""
+    include: Words = ()
+    """Files whose data sets, requirements, goals and parameters are taken in. Paths are relative to each."""
+    parameters: dict[Word, Any] = {}
+    """Values to use as ${name}. Those of the including file win."""
     confidence: Confidence = 0.95
     """The confidence of each one-sided bound."""
     sides: Sides = 1

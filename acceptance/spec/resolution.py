@@ -12,6 +12,7 @@ from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import kind
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.spec.requirements import Requirement, RequirementFile
+from acceptance.spec.slice_limits import SliceLimit, in_order_of_precedence, with_limit
 from acceptance.spec.units import Quantity, conversion
 from acceptance.words import fold, listing, suggestion
 
@@ -51,10 +52,21 @@ class ResolvedRequirement:
     expect: float | None  # on the scale of the limit
     at_least: float
     at_least_exposure: bool  # whether `at_least` counts exposure even where there are clusters
+    limits: tuple[SliceLimit, ...] = ()  # in order of precedence. The last is the criterion's own
+    part_of: "ResolvedRequirement | None" = None  # see `parts_of`
+    part_number: int = 0
 
     @property
     def id(self) -> str:
         return self.stated.id
+
+    @property
+    def whole(self) -> "ResolvedRequirement":
+        return self.part_of or self
+
+    def applies(self, limit: SliceLimit) -> bool:
+        """Whether the slices that have this limit belong to this part. A whole requirement has them all."""
+        return not self.part_of or (limit.criterion, limit.expect) == (self.criterion, self.expect)
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -111,13 +123,13 @@ class ResolvedRequirement:
         """Every condition that the requirement names, those of `per` first."""
         stated = self.stated
         excepted = (name for exclusion in stated.exclusions for name in exclusion.values)
-        return tuple(dict.fromkeys((*stated.per, *(stated.mix or ()), *excepted)))
+        return tuple(dict.fromkeys((*self.whole.stated.sliced_by, *(stated.mix or ()), *excepted)))
 
 
 class _Refusal(InputError):
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str, message: str, *within: int) -> None:
         super().__init__(message)
-        self.key = key
+        self.keys = (key, *within)
 
 
 def resolve_entry(
@@ -136,7 +148,7 @@ def resolve_entry(
         if len(sound) < len(data_sets):  # the error may only echo that of a data set
             check_criterion_alone(index, document)
         else:
-            document.report((*where, getattr(error, "key", "criterion")), f"{stated.id}: {error}")
+            document.report((*where, *getattr(error, "keys", ["criterion"])), f"{stated.id}: {error}")
         return None
 
 
@@ -179,7 +191,7 @@ def resolve(
     if stated.baseline == name:
         raise _Refusal("baseline", f"'{name}' cannot be its own baseline. Name another data set.")
     criterion = _with_unit(criterion, data.get(name), data)
-    side = _side(name, "data", criterion, data)
+    side, expect = _side(name, "data", criterion, data), _expect(stated, criterion)
     return ResolvedRequirement(
         stated,
         where,
@@ -190,10 +202,23 @@ def resolve(
         confidence=stated.confidence or file.confidence,
         sides_of_risk=stated.sides or file.sides,
         simultaneous=file.simultaneous if stated.simultaneous is None else stated.simultaneous,
-        expect=_expect(stated, criterion),
+        expect=expect,
         at_least=_at_least(stated.at_least, criterion, side.data),
         at_least_exposure=_is_exposure(stated.at_least, criterion),
+        limits=_limits(stated, criterion, expect),
     )
+
+
+def _limits(stated: Requirement, criterion: Criterion, expect: float | None) -> tuple[SliceLimit, ...]:
+    limits = [SliceLimit({}, criterion, expect)]
+    for n, entry in enumerate(stated.limits):
+        try:
+            expected = criterion.parse_value(entry.expect) if entry.expect else expect
+            limited = with_limit(criterion, entry.limit, observed=stated.method == "observed")
+            limits.append(SliceLimit(entry.values, limited, expected))
+        except InputError as error:
+            raise _Refusal("limits", f"limits: {error}", n) from None
+    return in_order_of_precedence(limits)
 
 
 def _has(data: DataSet, criterion: Criterion) -> bool:
@@ -203,7 +228,7 @@ def _has(data: DataSet, criterion: Criterion) -> bool:
 
 
 def _data_set(stated: Requirement, criterion: Criterion, data: dict[str, DataSet]) -> str:
-    if stated.data:
+    if isinstance(stated.data, str):
         return stated.data
     if not data:
         raise InputError("there is no data set.")

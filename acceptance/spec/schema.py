@@ -27,4 +27,6 @@ def requirement_schema() -> dict[str, Any]:
         schema_generator=_ForEditors, ref_template="#/definitions/{model}"
     )
     definitions = schema.pop("$defs")
+    # A file may take its data sets and requirements from those that it includes.
+    schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["include"]}]
     return {"$schema": "http://json-schema.org/draft-07/schema#", **schema, "definitions": definitions}

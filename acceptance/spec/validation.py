@@ -26,7 +26,7 @@ def read_settings(settings: Mapping[str, Any], name: str) -> Read:
     return found
 
 
-def _check_format(content: dict[str, Any], document: Document) -> None:
+def check_format(content: dict[str, Any], document: Document) -> None:
     """A later format may have any keys, so nothing else is said about it."""
     if (given := content.get("format", str(FORMAT))) != str(FORMAT):
         raise InputError(
@@ -38,9 +38,17 @@ def _check_format(content: dict[str, Any], document: Document) -> None:
 def _check_ids(listed: list[Any], document: Document) -> None:
     first: dict[str, int] = {}
     for n, raw in enumerate(listed):
-        if (name := _id(raw)) and (other := first.setdefault(fold(name), n)) != n:
-            line = document.line(("requirements", other, "id"))
-            also = f" (first on line {line})" if line else ""
+        written = _id(raw)
+        listed_data = raw["data"] if written and isinstance(raw.get("data"), list) else []
+        for name in filter(None, [written, *(f"{written}/{str(data).strip()}" for data in listed_data)]):
+            if fold(name) not in first:
+                first[fold(name)] = n
+                continue
+            other = first[fold(name)]
+            at = ("requirements", other, "id")
+            also = f" (first on line {document.line(at)})" if document.line(at) else ""
+            if document.file(at) != document.file(("requirements", n)):
+                also = f" (first at {document.place(at)})"
             document.report(
                 ("requirements", n, "id"), f"the id '{shorten(name)}' is used twice{also}. Change one."
             )
@@ -81,7 +89,7 @@ def validated_parts(
         raise InputError(
             f"{document.name}: expected the keys 'data' and 'requirements'. Is this the right file?"
         )
-    _check_format(content, document)
+    check_format(content, document)
     data, listed = content.get("data"), content.get("requirements")
     stand_ins: dict[str, object] = {}  # so that a part's errors are not reported again for the whole file
     data_sets: dict[str, DataSet | None] = {}

@@ -42,7 +42,7 @@ class Source:
         self.matched: Matched | None = None
         self.frame: Any = None
         self.given = given_paths(run.data[self.name]) if self.name in run.data else None
-        self._folder, self._hasher = data_set.folder, hasher
+        self._folder, self._hasher = data_set.home or data_set.folder, hasher
         self._origins: dict[str, File] = {}
         self._absolute = False
         self.joins: list[Addition] = []

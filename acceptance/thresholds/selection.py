@@ -24,6 +24,8 @@ class MovingRequirements:
 def moving_requirements(
     spec: Spec, requirements: Sequence[ResolvedRequirement], data_sets: Sequence[str]
 ) -> MovingRequirements:
+    advisory = {each.id: "it is advisory" for each in requirements if each.stated.advisory}
+    requirements = [each for each in requirements if not each.stated.advisory]
     scores = _named(spec, data_sets) if data_sets else _found(spec, requirements)
     moving = [
         requirement
@@ -46,7 +48,7 @@ def moving_requirements(
             "with --data-set, or leave it out with --only."
         )
     return MovingRequirements(
-        scores, moving, {requirement.id: _why(requirement, scores) for requirement in others}
+        scores, moving, {requirement.id: _why(requirement, scores) for requirement in others} | advisory
     )
 
 
@@ -64,7 +66,7 @@ def _found(spec: Spec, requirements: Sequence[ResolvedRequirement]) -> dict[str,
     if not judged:
         raise InputError(
             f"{spec.document.name}: no requirement depends on a threshold. That takes a limit on a metric "
-            "from 'actual' and 'predicted', such as miss_rate or false_alarms."
+            "from 'actual' and 'predicted', such as miss_rate or false_alarms, that is not advisory."
         )
     found = {c.side.name: score for c in judged if (score := adjustable_score(c.side.data))}
     if len({replace(score, gate=None) for score in found.values()}) > 1:

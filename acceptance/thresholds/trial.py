@@ -11,6 +11,7 @@ import numpy as np
 from acceptance.checking.doubt_results import open_doubts
 from acceptance.checking.requirement_results import doubts_of, requirement_result
 from acceptance.counting.count_plan import CountPlan
+from acceptance.counting.counter import RequirementCounter, failing_rows_of
 from acceptance.counting.curve_tracer import Tracer, plan_curves
 from acceptance.counting.evidence import Evidence, read_evidence
 from acceptance.counting.threshold_sweep import Sweep, at_every_threshold
@@ -73,19 +74,34 @@ class Trial:
         ]
 
     def _slices(self, name: str) -> int:
-        return len(self.evidence.counters[name].grid.numbers)
+        return self.evidence.parts[name][0].slices_in_all
 
-    def _rule(self, name: str, standard: Standard) -> Rule:
-        requirement = (
-            self.requirements[name] if standard == "pass" else self.evidence.counters[name].requirement
-        )
-        rule = rule_of(requirement, self._slices(name))
+    def _parts(self, name: str) -> Iterator[tuple[RequirementCounter, range]]:
+        """A requirement's slices are numbered through all of its parts."""
+        start = 0
+        for part in self.evidence.parts[name]:
+            yield part, range(start, start := start + len(part.grid.numbers))
+
+    def _rule(self, part: RequirementCounter, standard: Standard) -> Rule:
+        requirement = part.requirement
+        if standard == "pass":
+            requirement = replace(requirement, confidence=self.requirements[requirement.id].confidence)
+        rule = rule_of(requirement, part.slices_in_all)
         return replace(rule, method="observed", at_least=0) if standard == "estimate" else rule
 
     def _objecting(
         self, name: str, standard: Standard, cut: float, span: Span, only: Sequence[int]
     ) -> list[int]:
-        counter, rule = self.evidence.counters[name], self._rule(name, standard)
+        objecting = []
+        for part, numbered in self._parts(name):
+            if asked := [n - numbered.start for n in only if n in numbered]:
+                objecting += [numbered[n] for n in self._objecting_in(part, standard, cut, span, asked)]
+        return objecting
+
+    def _objecting_in(
+        self, counter: RequirementCounter, standard: Standard, cut: float, span: Span, only: Sequence[int]
+    ) -> list[int]:
+        name, rule = counter.requirement.id, self._rule(counter, standard)
         with self._naming(name, cut):
             moved = self._sweep(name).at(counter, cut, span, only)
             tally = rule.count(moved)
@@ -110,7 +126,7 @@ class Trial:
         try:
             yield
         except InputError as error:
-            if not str(error).startswith(self.evidence.counters[name].plan.place):
+            if not str(error).startswith(self.evidence.parts[name][0].plan.place):
                 raise
             raise InputError(
                 f"{error}\n  This shows at a threshold of {self.scale.written(cut):.6g}."
@@ -120,12 +136,16 @@ class Trial:
         """As a check at this threshold would give it, at the requirement's share of the risk."""
         cut = self.scale.cut(threshold)
         with self._naming(name, cut):
-            counter = self._sweep(name).at(self.evidence.counters[name], cut, (cut, cut))
-            found = requirement_result(self.requirements[name], counter, counter.failing(), self.evidence)
+            parts = [self._sweep(name).at(part, cut, (cut, cut)) for part in self.evidence.parts[name]]
+            found = requirement_result(self.requirements[name], parts, failing_rows_of(parts), self.evidence)
         slices = [s for s in found.slices if not s.undeclared or s.trials or s.exposure]
         return found.model_copy(update={"slices": slices, "verdict": worst(s.verdict for s in slices)})
 
     def obstacle(self, objection: Objection) -> Obstacle:
-        grid = self.evidence.counters[objection.id].grid
-        first = grid.values(grid.per, grid.numbers[objection.slices[:1]])
-        return Obstacle(requirement=objection.id, slice=next(iter(first), None), slices=len(objection.slices))
+        first = (
+            part.grid.slices()[numbered.index(n)]
+            for n in objection.slices[:1]
+            for part, numbered in self._parts(objection.id)
+            if n in numbered
+        )
+        return Obstacle(requirement=objection.id, slice=next(first, None), slices=len(objection.slices))

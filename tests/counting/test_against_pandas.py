@@ -76,7 +76,7 @@ def evidence_of(rows, seed, *requirements, data=None):
         sky = {"conditions": DATA["conditions"] | {"sky": ["clear", "rain", "fog"]}}
         spec = load({"data": {"t": {"path": folder, **DATA, **sky, **(data or {})}}, "requirements": listed})
         with planned_counts(spec, spec.requirements, Run()) as (session, plans):
-            counters = read_evidence(session, plans).counters.values()
+            counters = read_evidence(session, plans).counters
             return [
                 SimpleNamespace(
                     slices=c.grid.slices(),

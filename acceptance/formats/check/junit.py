@@ -63,6 +63,7 @@ def _suite(root: Element, summary: Summary, reading: Reading, most: int) -> Elem
         "title": requirement.title,
         "criterion": requirement.criterion,
         "verdict": requirement.verdict,
+        "advisory": "true" * requirement.advisory,
         "traces": ", ".join(requirement.traces),
         "partial": "true" * result.partial,
         "requirement_file_sha256": result.provenance.sha256,
@@ -75,7 +76,7 @@ def _suite(root: Element, summary: Summary, reading: Reading, most: int) -> Elem
     if rest:
         _shared_case(suite, reading, rest)
     if not requirement.slices:
-        _outcome(_case(suite, reading, "all rows", {}), "failure", Verdict.INCONCLUSIVE, NO_SLICE)
+        _outcome(_case(suite, reading, "all rows", {}), _element_for(reading), Verdict.INCONCLUSIVE, NO_SLICE)
     _count(suite)
     return suite
 
@@ -89,6 +90,11 @@ def _untraced_suite(root: Element, goals: Sequence[GoalResult]) -> None:
     _count(suite)
 
 
+def _element_for(reading: Reading, found: SliceResult | None = None) -> str:
+    """What does not pass is a failure, unless it holds nothing back."""
+    return "skipped" if reading.requirement.advisory or (found and found.waived) else "failure"
+
+
 def _slice_case(suite: Element, summary: Summary, reading: Reading, found: SliceResult) -> None:
     case, requirement = _case(suite, reading, slice_name(found.slice), found.slice), reading.requirement
     partial = "This run is partial." * summary.result.partial
@@ -98,7 +104,7 @@ def _slice_case(suite: Element, summary: Summary, reading: Reading, found: Slice
         return
     step = summary.waiver_of(reading, found) if found.waived else next_step(reading, found)
     details = [reading.confidence, partial, *reading.notes]
-    _outcome(case, "skipped" if found.waived else "failure", found.verdict, f"{seen} {step}", *details)
+    _outcome(case, _element_for(reading, found), found.verdict, f"{seen} {step}", *details)
 
 
 def _shared_case(suite: Element, reading: Reading, rest: Sequence[SliceResult]) -> None:
@@ -109,7 +115,7 @@ def _shared_case(suite: Element, reading: Reading, rest: Sequence[SliceResult]) 
     if worst.verdict is Verdict.PASS:
         _element(case, "system-out", message)
     else:
-        _outcome(case, "skipped" if worst.waived else "failure", worst.verdict, message)
+        _outcome(case, _element_for(reading, worst), worst.verdict, message)
 
 
 def _case(suite: Element, reading: Reading, name: str, values: Mapping[str, str] | None) -> Element:

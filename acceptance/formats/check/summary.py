@@ -5,7 +5,7 @@ from functools import cached_property
 
 from acceptance.formats.check.slices import Reading, slice_name
 from acceptance.formats.common import numbers
-from acceptance.results.records import RequirementResult, Result, SliceResult, WaiverResult
+from acceptance.results.records import RequirementResult, Result, SliceResult, WaiverResult, binding
 from acceptance.verdict import Verdict
 from acceptance.words import joined, listing, shorten
 
@@ -25,6 +25,7 @@ _WAIVERS = {
     "unmatched": "matches no slice. It must name the requirement and a value of each of its conditions",
     "not needed": "is not needed: the slice passes",
     "does not cover": "does not apply: it covers an inconclusive slice, and this one fails",
+    "exceeded": "does not apply: it excuses an estimate up to {up_to}, and this slice's is worse",
     "in doubt": "does not apply while the slice has an open doubt. Mend the data, or accept the doubt",
     "no reason": "does not apply until it has a real reason and names who approved it",
     "not checked": "belongs to a requirement that was not checked",
@@ -43,7 +44,9 @@ class Summary:
     @cached_property
     def worst_first(self) -> list[Reading]:
         def badness(reading: Reading) -> tuple[bool, int]:
-            return reading.holds_back, (reading.worst or reading.requirement).verdict.severity
+            return reading.holds_back and not reading.requirement.advisory, (
+                reading.worst or reading.requirement
+            ).verdict.severity
 
         return sorted(self.readings, key=badness, reverse=True)
 
@@ -63,20 +66,32 @@ class Summary:
     def headline(self) -> str:
         """The verdict, and what follows from it."""
         result = self.result
+        but = " that is not advisory" * bool(self._unmet_advice)
         if result.gate == "closed":
             outcome = "the release is blocked"
         elif result.verdict is not Verdict.PASS:
             outcome = "the gate is open only by waiver"
         else:
-            outcome = "the checked requirements are met" if result.partial else "every requirement is met"
+            outcome = f"every {'checked ' * result.partial}requirement{but} is met"
+            outcome = "the checked requirements are met" if result.partial and not but else outcome
         return f"{self.verdict}: {outcome}"
 
     @property
     def why(self) -> str:
-        """One plain sentence."""
-        if self.result.verdict is Verdict.PASS:
-            return self._why_it_passes()
-        requirements, parts = self.result.requirements, []
+        """One plain sentence, and another on advisory requirements that are not met."""
+        if not binding(self.result.requirements):
+            return "Only advisory requirements were checked, and they do not count towards the verdict."
+        said = self._why_it_passes() if self.result.verdict is Verdict.PASS else self._why_not()
+        if unmet := self._unmet_advice:
+            said += f" {listing(unmet, 4)} {_be(len(unmet))} not met, but only advisory."
+        return said
+
+    @property
+    def _unmet_advice(self) -> list[str]:
+        return [r.id for r in self.result.requirements if r.advisory and r.verdict is not Verdict.PASS]
+
+    def _why_not(self) -> str:
+        requirements, parts = binding(self.result.requirements), []
         for verdict, (one, several) in _NOT_PASSED.items():
             found = [r for r in requirements if r.verdict is verdict]
             if len(found) == 1:
@@ -101,7 +116,7 @@ class Summary:
         return "; ".join([", and ".join(parts), *rest]) + "."
 
     def _why_it_passes(self) -> str:
-        requirements = self.result.requirements
+        requirements = binding(self.result.requirements)
         slices = sum(len(r.slices) for r in requirements)
         met = (
             f"All {len(requirements):,} requirements hold"
@@ -190,4 +205,5 @@ def waiver_name(waiver: WaiverResult) -> str:
 
 
 def waiver_sentence(waiver: WaiverResult) -> str:
-    return f"{waiver_name(waiver)} {_WAIVERS[waiver.status].format_map(vars(waiver))}."
+    extent = f", for an estimate up to {waiver.up_to}," if waiver.up_to and waiver.status == "applied" else ""
+    return f"{waiver_name(waiver)}{extent} {_WAIVERS[waiver.status].format_map(vars(waiver))}."

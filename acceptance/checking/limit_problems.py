@@ -1,0 +1,61 @@
+"""What is wrong with a requirement's `limits` and `per_each`, or with a waiver's `up_to`."""
+
+from collections.abc import Iterator, Sequence
+
+from acceptance.counting.audits.bare_limit import bare_limit
+from acceptance.errors import InputError
+from acceptance.spec import limits
+from acceptance.spec.conditions import EMPTY, OUTSIDE
+from acceptance.spec.document import Document, Where
+from acceptance.spec.parts import parts_of
+from acceptance.spec.requirements import Waiver
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.spec.slice_limits import with_limit
+from acceptance.spec.slices import is_named
+from acceptance.words import fold, joined, shorten, suggestion
+
+
+def limit_problems(requirement: ResolvedRequirement) -> Iterator[tuple[Where, str]]:
+    """An entry that matches no slice would leave the slices that it means with another limit."""
+    stated, at = requirement.stated, requirement.where
+    if stated.per_each and len(set(map(fold, stated.sliced_by))) < len(stated.sliced_by):
+        yield (*at, "per_each"), "a condition is named twice under 'per' and 'per_each'. Remove one."
+    for n, entry in enumerate(stated.limits):
+        yield from (((*at, "limits", n), f"limits: {said}") for said in _of_entry(requirement, entry.values))
+    if len(stated.limits) * max(len(stated.per_each), 1) > limits.SLICE_LIMITS:
+        yield (*at, "limits"), f"'limits' may have {limits.SLICE_LIMITS:,} entries. Split the requirement."
+    elif len(parts_of(requirement)) > limits.PARTS:
+        yield at, f"it may have {limits.PARTS} distinct limits in all. Split the requirement."
+
+
+def _of_entry(requirement: ResolvedRequirement, named: dict[str, tuple[str, ...]]) -> Iterator[str]:
+    stated = requirement.stated
+    for name, values in named.items():
+        condition = requirement.side.data.condition(name)
+        if fold(name) not in map(fold, stated.sliced_by):
+            add = condition or not stated.sliced_by
+            remedy = "Add it to 'per'." if add else suggestion(name, stated.sliced_by)
+            yield f"the requirement is not sliced by '{shorten(name)}'. {remedy}"
+        elif condition and (declared := condition.declared):
+            for value in (value for value in values if not is_named(value, (*declared, EMPTY, OUTSIDE))):
+                yield f"'{name}' has no value '{shorten(value)}'. {suggestion(value, declared)}"
+    if len(set(map(fold, named))) < len(named):
+        yield "an entry names a condition twice. Letter case does not count."
+    elif len(apart := [name for name in named if fold(name) in map(fold, stated.per_each)]) > 1:
+        yield f"'per_each' takes {joined(apart)} apart, so no slice has both. Name one, or use 'per'."
+
+
+def check_waivers(
+    waivers: Sequence[Waiver], requirements: Sequence[ResolvedRequirement], document: Document
+) -> None:
+    criteria = {fold(requirement.id): requirement.criterion for requirement in requirements}
+    for n, waiver in enumerate(waivers):
+        if waiver.up_to and (criterion := criteria.get(fold(waiver.requirement))):
+            try:
+                problems = [doubt.message for doubt in bare_limit(with_limit(criterion, waiver.up_to))]
+            except InputError as error:
+                problems = [str(error)]
+            for problem in problems:
+                document.report(
+                    ("waivers", n, "up_to"), f"the waiver for {waiver.requirement}: up_to: {problem}"
+                )

@@ -1,0 +1,2 @@
+title: City variant (simulated data)
+include: [common.yaml]

@@ -1,0 +1,3 @@
+title: Highway variant (simulated data)
+include: [common.yaml]
+parameters: {results: ../data/objects-2.5.csv, far_limit: 2%}
