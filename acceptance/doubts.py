@@ -25,6 +25,7 @@ DoubtId = Literal[
     "frame-gaps",
     "same-as-baseline",
     "bare-limit",
+    "not-normal",
 ]
 NEVER_ACCEPTED: frozenset[DoubtId] = frozenset({"cluster-size"})  # the file has to state the truth instead
 

@@ -7,6 +7,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.results.records import SliceResult
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.stats.tallies import Pairs, Releases, Tally
+from acceptance.stats.values import PairedValues
 from acceptance.words import counted, plain_number
 
 
@@ -18,7 +19,7 @@ def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
     if stated.method == "sequential":
         found.append(f"The expected value, {stated.expect}, was fixed before testing began.")
     found += rule_of(requirement).assumptions()
-    if isinstance(tally, Releases) and not isinstance(tally, Pairs):
+    if isinstance(tally, Releases) and not isinstance(tally, Pairs | PairedValues):
         found.append("The two releases were tested apart, under like conditions.")
     if stated.exclusions or stated.where:
         found.append("What is left out was chosen before the results were seen.")

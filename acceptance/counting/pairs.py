@@ -19,15 +19,18 @@ from acceptance.tables.faults import described, raw_cells, where_in
 
 def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     """The pairs go into the slices and clusters of the release's rows."""
-    joined, events_fail = _joined(grid, new, old), new.measure.events_fail
+    both_rows, events_fail = (
+        joined(grid, new, old, new.measure.failing, old.measure.failing),
+        new.measure.events_fail,
+    )
     rows, measures = (
-        grid.sliced(new, joined),
-        [of_failures(f, "TRUE", events_fail=True) for f in ("new_failed", "old_failed")],
+        grid.sliced(new, both_rows),
+        [of_failures(f, "TRUE", events_fail=True) for f in ("new_outcome", "old_outcome")],
     )
     tests = (
-        "new_failed AND NOT old_failed",
-        "old_failed AND NOT new_failed",
-        "new_failed AND old_failed",
+        "new_outcome AND NOT old_outcome",
+        "old_outcome AND NOT new_outcome",
+        "new_outcome AND old_outcome",
         "TRUE",
     )
     new_only, baseline_only, both, trials = grid.sums(
@@ -35,12 +38,12 @@ def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     )
     pairs = Pairs.of(new_only, baseline_only, both, trials, events_fail=events_fail)
     if new.cluster.names:
-        ours, theirs = (tallies.by_cluster(grid, new, measure, joined) for measure in measures)
+        ours, theirs = (tallies.by_cluster(grid, new, measure, both_rows) for measure in measures)
         on = f"USING ({', '.join(['s', *new.cluster.names])})"
         pairs = _of_clusters(grid, f"{ours} AS ours JOIN {theirs} AS theirs {on}", "s", events_fail)
         if not grid.requirement.stated.collapse:
             pairs = replace(pairs, newly_failed=new_only, newly_fixed=baseline_only)
-    grid.engine.drop(joined)
+    grid.engine.drop(both_rows)
     return pairs
 
 
@@ -49,16 +52,16 @@ def paired_by_cluster(grid: Grid, new: Selection, old: Selection, apart: Release
     if len(new.cluster.names) != len(old.cluster.names) or np.any(apart.first.size != apart.second.size):
         return apart
     ours, theirs = (tallies.by_cluster(grid, each, each.measure, each.source) for each in (new, old))
-    same = sql.all_of("ours.s = theirs.s", _same_ids(new, new.cluster.names, old, old.cluster.names))
+    same = sql.all_of("ours.s = theirs.s", same_ids(new, new.cluster.names, old, old.cluster.names))
     pairs = _of_clusters(
         grid, f"{ours} AS ours JOIN {theirs} AS theirs ON {same}", "ours.s", new.measure.events_fail
     )
     return pairs if np.array_equal(pairs.first.size, apart.first.size) else apart
 
 
-def _of_clusters(grid: Grid, joined: str, number: str, events_fail: bool) -> Pairs:
-    """`joined` has a row for each cluster, with the columns of `by_cluster` for `ours` and for `theirs`."""
-    kinds = sql.select(["COUNT(*)"], joined, by=[number, "ours.y", "ours.m", "theirs.y", "theirs.m"])
+def _of_clusters(grid: Grid, clusters: str, number: str, events_fail: bool) -> Pairs:
+    """`clusters` has a row for each cluster, with the columns of `by_cluster` for `ours` and for `theirs`."""
+    kinds = sql.select(["COUNT(*)"], clusters, by=[number, "ours.y", "ours.m", "theirs.y", "theirs.m"])
     position, (y, m, old_y, old_m, count) = tallies.in_order(grid.engine.rows(kinds), grid.numbers, 5)
     ours = Units(len(grid.numbers), position, y, m, count, count * 0)
     pairs = Pairs.of_clusters(
@@ -84,10 +87,10 @@ def _trials(selection: Selection) -> str:
 
 
 def _same_key(one: Selection, other: Selection) -> str:
-    return _same_ids(one, one.key.names, other, other.key.names)
+    return same_ids(one, one.key.names, other, other.key.names)
 
 
-def _same_ids(one: Selection, ours: Sequence[str], other: Selection, theirs: Sequence[str]) -> str:
+def same_ids(one: Selection, ours: Sequence[str], other: Selection, theirs: Sequence[str]) -> str:
     pairs = zip(ours, theirs, strict=True)
     return " AND ".join(
         f"{a} = {b}"
@@ -102,29 +105,27 @@ def _has_partner(one: Selection, other: Selection, test: str = "TRUE") -> str:
     return f"EXISTS ({sql.select(['1'], other.scan.rows, where=is_partner)})"
 
 
-def _joined(grid: Grid, new: Selection, old: Selection) -> str:
-    """The release's atoms, with `new_failed` and `old_failed`. Counts show up an unmatched key."""
+def joined(grid: Grid, new: Selection, old: Selection, new_outcome: str, old_outcome: str) -> str:
+    """The release's atoms, with `new_outcome` and `old_outcome`. Counts show up an unmatched key."""
     if len(new.key.names) != len(old.key.names):
         raise InputError(
             f"{grid.place}: '{new.scan.name}' and '{old.scan.name}' need as many columns in their 'key'."
         )
-    ours = sql.select(["*", f"{new.measure.failing} AS new_failed"], new.scan.rows, where=_trials(new))
-    theirs = sql.select(
-        [*old.key.names, f"{old.measure.failing} AS old_failed"], old.scan.rows, where=_trials(old)
-    )
+    ours = sql.select(["*", f"{new_outcome} AS new_outcome"], new.scan.rows, where=_trials(new))
+    theirs = sql.select([*old.key.names, f"{old_outcome} AS old_outcome"], old.scan.rows, where=_trials(old))
     source = f"({ours}) AS ours JOIN ({theirs}) AS theirs ON {_same_key(new, old)}"
-    kept = [*new.scan.names("key"), *new.cluster.names, "new_failed", "old_failed"]
+    kept = [*new.scan.names("key"), *new.cluster.names, "new_outcome", "old_outcome"]
     query = (
         sql.select([*kept, new.order, "n"], source)
         if new.order
         else sql.select(["COUNT(*) AS n"], source, by=kept)
     )
-    joined = grid.engine.store(query)
-    ((matched,),) = grid.engine.rows(sql.select(["COALESCE(SUM(n), 0)"], joined))
+    table = grid.engine.store(query)
+    ((matched,),) = grid.engine.rows(sql.select(["COALESCE(SUM(n), 0)"], table))
     for one, other in ((new, old), (old, new)):
         if stray := one.scan.count([_trials(one)])[0] - int(matched):
             raise _unmatched(grid, one, other, stray)
-    return joined
+    return table
 
 
 def _unmatched(grid: Grid, one: Selection, other: Selection, count: int) -> InputError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
@@ -23,6 +22,14 @@ from acceptance.words import fold
 if TYPE_CHECKING:
     from acceptance.counting.counter import RequirementCounter
     from acceptance.spec.resolution import ResolvedRequirement
+
+
+def pairing_problems(requirement: ResolvedRequirement) -> Problems:
+    """Pairs go into the release's clusters, so the baseline may have no others."""
+    ours, theirs = (list(map(fold, side.data.cluster_columns)) for side in requirement.sides)
+    needs_bound = not requirement.stated.collapse and requirement.stated.method != "observed"
+    if requirement.paired and theirs and ours != theirs and needs_bound:
+        yield "baseline", "the releases are paired on the same trials, so they need the same 'correlated_by'."
 
 
 class AgainstBaseline(Rule):
@@ -70,8 +77,9 @@ class AgainstBaseline(Rule):
             return Estimate(value, contrast(np.ones(value.shape)).scaled(self.per), "mover", "simulated")
         return Estimate(value, comparison.ratio(contrast, value), "mover", "simulated")
 
-    @abstractmethod
-    def _part(self, release: Counts) -> comparison.Part: ...
+    def _part(self, release: Counts) -> comparison.Part:
+        """One release's count with its bounds, for the kinds that have counts."""
+        raise self.wrong_tally()
 
     def count(self, counter: RequirementCounter) -> Tally:
         return Releases(*map(counter.tally, counter.releases))
@@ -136,18 +144,7 @@ class ProportionAgainstBaseline(AgainstBaseline, Proportion):
                 f"{self.criterion.metric} has other trials in each release, so it cannot be paired. "
                 f"Remove 'key'.",
             )
-        ours, theirs = (list(map(fold, side.data.cluster_columns)) for side in requirement.sides)
-        if (
-            requirement.paired
-            and theirs
-            and ours != theirs
-            and not requirement.stated.collapse
-            and self.method != "observed"
-        ):
-            yield (
-                "baseline",
-                "the releases are paired on the same trials, so they need the same 'correlated_by'.",
-            )
+        yield from pairing_problems(requirement)
 
 
 class RateAgainstBaseline(AgainstBaseline, Rate):

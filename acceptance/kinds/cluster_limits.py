@@ -14,6 +14,7 @@ import numpy as np
 from acceptance.doubts import Doubt
 from acceptance.stats.bounds import Floats, Mask, floats
 from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Totals
+from acceptance.stats.values import Values
 from acceptance.words import counted, plain_number, plural
 
 if TYPE_CHECKING:
@@ -40,8 +41,9 @@ def _choices(requirement: ResolvedRequirement) -> str:
 
 
 def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> list[Doubt]:
-    """For a proportion."""
-    clustered = [each for each in tallies if isinstance(each, ClusteredTrials) and each.size.any()]
+    """For a proportion or a mean."""
+    sized = (each for each in tallies if isinstance(each, ClusteredTrials | Values))
+    clustered = [each for each in sized if each.clusters is not None and each.size.any()]
     if not clustered or requirement.stated.method == "observed":
         return []
     cluster, stated = cluster_noun(requirement), requirement.largest_cluster
@@ -50,7 +52,7 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
         np.max([each.largest for each in clustered], axis=0),
     )
     if stated is None:
-        mean = clustered[0].size.sum() / clustered[0].clusters.sum()
+        mean = clustered[0].size.sum() / clustered[0].units.count.sum()
         message = (
             f"The file does not say how much one {cluster} can count, and no data can show how long an "
             f"unseen one is. "

@@ -45,6 +45,19 @@ def betting_share(
     )
 
 
+def chance_of_winning(units: Units, *, expect: float, limit: float, risk: float) -> Floats:
+    """For a plan: the chance that units like these, of at most one trial, pass at one look.
+
+    The logarithm of the wealth is taken to be normal.
+    """
+    stake = (limit - expect) / (limit * (1 - limit))
+    gains = np.log1p(np.maximum(stake * (limit * units.m - units.y), -1 + 1e-12))
+    total = units.total(gains)
+    scatter = units.total((gains - (total / units.total(1.0))[units.slice]) ** 2)
+    chance: Floats = scipy.special.ndtr((total + math.log(risk)) / np.sqrt(np.maximum(scatter, 1e-24)))
+    return chance
+
+
 def betting_rate(
     units: Units,
     exposure: Floats,
