@@ -10,6 +10,7 @@ from rich.text import Text
 from acceptance.drafting import quoting
 from acceptance.exploration.result import Exploration, Search, WeakSpot
 from acceptance.formats.check.slices import Scale, size_of
+from acceptance.formats.check.stored_kinds import stored_kind
 from acceptance.formats.common import console, numbers
 from acceptance.formats.common.json import dumps
 from acceptance.results.records import Measured
@@ -92,7 +93,7 @@ def _nothing_found(search: Search) -> str:
     if search.already_sliced:
         return "No weak spot stands out but those that a requirement slices by."
     overall = _scale(search).estimate(search.overall.estimate) + _per(search)
-    overall += " beyond the limit" * (search.limit.kind == "quantile")
+    overall += " beyond the limit" * stored_kind(search.limit).by_share_beyond
     return f"No weak spot stands out. All rows together have {overall}."
 
 
@@ -117,19 +118,18 @@ def _table(search: Search, elsewhere: Measured) -> RenderableType:
 
 
 def _events_fail(search: Search) -> bool:
-    return search.limit.kind == "quantile" or search.limit.operator in ("<=", "<")
+    return stored_kind(search.limit).by_share_beyond or search.limit.operator in ("<=", "<")
 
 
 def _scale(search: Search) -> Scale:
     limit = search.limit
     if quantile := parse_criterion(search.criterion, observed=True).quantile:
         return Scale(True, quantile.above if limit.operator in ("<=", "<") else quantile.level)
-    is_share = limit.kind == "proportion" and limit.metric.lower() != "f1"
-    return Scale(is_share or "%" in search.criterion, limit.value)
+    return Scale(stored_kind(limit).is_share or "%" in search.criterion, limit.value)
 
 
 def _legend(search: Search) -> str:
-    if search.limit.kind == "quantile":
+    if stored_kind(search.limit).by_share_beyond:
         return "The events are the values beyond the limit, and the estimate is their share."
     return f"Rates are{_per(search)}." if search.limit.unit else ""
 

@@ -16,6 +16,7 @@ class Measured(Record):
     """Counts, and the estimate and one-sided bounds that follow from them."""
 
     events: Count
+    """For measured values, those that are themselves beyond the limit."""
     trials: Count | None = optional()
     exposure: float | None = optional()
     """For a rate, in the criterion's unit."""
@@ -96,6 +97,8 @@ class SliceResult(Measured):
     effective_trials: float | None = optional()
     largest_cluster: Count | None = optional()
     """The size that the worst-cluster bound assumes no cluster to exceed."""
+    standard_deviation: float | None = optional()
+    """Of the values, under `method: normal`."""
     share_of_positives: float | None = optional()
     """For a metric that holds only at the tested share of positives."""
     share_beyond: Measured | None = optional()
@@ -139,16 +142,28 @@ class Dispersion(Record):
     p_value: float
 
 
+class LowerLimit(Record):
+    """The limit from below, in a criterion that has one on each side."""
+
+    operator: Operator
+    value: float
+
+
 class Limit(Record):
     """A criterion, taken apart."""
 
     metric: str
     operator: Operator
     value: float
-    kind: Literal["proportion", "rate", "quantile", "auc"]
+    kind: Literal["proportion", "rate", "quantile", "auc", "mean"]
+    """`mean` stands for `rms` too."""
     per: float | None = optional()
     unit: str | None = optional()
     against_baseline: Literal["difference", "ratio"] | None = optional()
+    lower: LowerLimit | None = optional()
+    """With it, `operator` and `value` are the limit from above."""
+    range: tuple[float, float] | None = optional()
+    """The least and the most that a measured value can be."""
 
 
 class OtherLimit(Record):
@@ -185,7 +200,7 @@ class RequirementResult(Record):
     limits: list[OtherLimit] | None = optional()
     """The first that matches a slice applies to it, and otherwise `limit` does."""
     method: str
-    """As the file asks: auto, rule_of_three, observed or sequential."""
+    """As the file asks: auto, rule_of_three, observed, sequential or normal."""
     confidence: float | None
     """Null under `observed`, whose verdict carries no confidence."""
     sides: int

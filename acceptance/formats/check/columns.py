@@ -26,7 +26,9 @@ def _counts(reading: Reading, full: bool) -> Iterator[Column]:
     if any(found.classes for found in reading.requirement.slices):
         yield from _classes(reading)
     else:
-        yield Column(reading.events_noun, lambda s: numbers.amount(s.events))
+        yield Column(
+            reading.events_noun, lambda s: _optional(s.events if reading.kind.counts_events else None)
+        )
         yield Column(reading.size_noun, lambda s: numbers.amount(size_of(s)))
     if reading.requirement.counted != "clusters":
         yield Column(reading.noun_for("clusters"), lambda s: _optional(s.clusters))
@@ -34,7 +36,7 @@ def _counts(reading: Reading, full: bool) -> Iterator[Column]:
 
 
 def _classes(reading: Reading) -> Iterator[Column]:
-    if reading.requirement.limit.kind != "auc":
+    if reading.kind.counts_events:
         yield Column("detected", lambda s: numbers.amount(s.events))
     yield Column("positives", lambda s: _optional(s.classes.positives) if s.classes else None)
     yield Column("false alarms", lambda s: _optional(s.classes.false_alarms) if s.classes else None)
@@ -62,6 +64,9 @@ def _further(reading: Reading) -> Iterator[Column]:
     scale = reading.scale
     yield Column("newly failed", lambda s: _optional(s.comparison.newly_failed) if s.comparison else None)
     yield Column("share beyond limit", lambda s: _share_beyond(reading, s), decides=True)
+    yield Column(
+        "standard deviation", lambda s: scale.estimate(s.standard_deviation) if s.standard_deviation else None
+    )
     yield Column("share of positives", _share_of_positives)
     yield Column(
         "DeLong (reference only)",

@@ -28,8 +28,11 @@ def first_failures(requirement: RequirementResult) -> str:
 
 
 def failing_count(requirement: RequirementResult) -> str:
-    row = Reading(requirement).row_noun
+    reading = Reading(requirement)
+    row = reading.row_noun
     paired = any(s.comparison and s.comparison.newly_failed is not None for s in requirement.slices)
+    if reading.kind.of_values and not reading.kind.counts_events:
+        return f"{numbers.counted(requirement.failing_row_count, row)} beyond the limit"
     return numbers.counted(requirement.failing_row_count, f"{'newly ' * paired}failing {row}")
 
 
@@ -76,20 +79,23 @@ def _counts(reading: Reading, found: SliceResult) -> str:
 
 
 def _standing(reading: Reading, found: SliceResult) -> str:
+    is_upper, value = reading.deciding_limit(found)
+    limit = numbers.stated(value, percent=reading.scale.percent)
     if reading.observed:
-        return f", against a limit of {reading.limit}" + _held_back(reading, found)
+        return f", against a limit of {limit}" + _held_back(reading, found)
     name, bound = reading.deciding_bound(found)
     its = f"the {against}'s" if (against := reading.requirement.limit.against_baseline) else "its"
     if bound == numbers.NONE:
         return f", but the data are too few for any {name} bound"
     if found.verdict is Verdict.FAIL:
-        side = "above" if reading.is_upper else "below"
-        return f"; even {its} {name} bound, {bound}, is {side} the limit of {reading.limit}"
+        side = "above" if is_upper else "below"
+        return f"; even {its} {name} bound, {bound}, is {side} the limit of {limit}"
     if found.verdict is Verdict.PASS or found.reason in ("at_least", "doubt"):
-        return f"; {its} {name} bound, {bound}, meets the limit of {reading.limit}" + _held_back(
-            reading, found
-        )
-    return f"; {its} {name} bound, {bound}, does not meet the limit of {reading.limit}"
+        if reading.requirement.limit.lower:
+            within = f"; {its} bounds, {reading.scale.interval(found)}, lie within {reading.limit}"
+            return within + _held_back(reading, found)
+        return f"; {its} {name} bound, {bound}, meets the limit of {limit}" + _held_back(reading, found)
+    return f"; {its} {name} bound, {bound}, does not meet the limit of {limit}"
 
 
 def _held_back(reading: Reading, found: SliceResult) -> str:

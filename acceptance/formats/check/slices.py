@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from acceptance.formats.check.stored_kinds import StoredKind, stored_kind
 from acceptance.formats.common import numbers
 from acceptance.results.definitions import Definition
 from acceptance.results.records import Measured, RequirementResult, SliceResult
@@ -57,15 +58,22 @@ class Scale:
     percent: bool
     limit: float | None = None
     factor: int = 1  # to show a rate per more units than it is stored in
+    lower_limit: float | None = None  # where there is one on each side
+
+    def _limit_near(self, value: float | None) -> float | None:
+        """The limit that rounding must not carry the value across."""
+        if value is None or self.limit is None or self.lower_limit is None:
+            return self.limit
+        return min(self.limit, self.lower_limit, key=lambda limit: abs(limit - value))
 
     def estimate(self, value: float | None) -> str:
-        return numbers.nearest(value and value * self.factor, self.limit, percent=self.percent)
+        return numbers.nearest(value and value * self.factor, self._limit_near(value), percent=self.percent)
 
     def lower(self, value: float | None) -> str:
-        return numbers.lower(value and value * self.factor, self.limit, percent=self.percent)
+        return numbers.lower(value and value * self.factor, self._limit_near(value), percent=self.percent)
 
     def upper(self, value: float | None) -> str:
-        return numbers.upper(value and value * self.factor, self.limit, percent=self.percent)
+        return numbers.upper(value and value * self.factor, self._limit_near(value), percent=self.percent)
 
     def interval(self, measured: Measured) -> str:
         if measured.method == "observed" or (measured.lower is None and measured.upper is None):
@@ -88,36 +96,48 @@ class Reading:
         return self.requirement.confidence is None
 
     @cached_property
+    def kind(self) -> StoredKind:
+        return stored_kind(self.requirement.limit, self.requirement.method)
+
+    @cached_property
     def scale(self) -> Scale:
         limit = self.requirement.limit
-        return Scale(self.own_scale.percent and limit.against_baseline != "ratio", limit.value)
+        percent = self.own_scale.percent and limit.against_baseline != "ratio"
+        return Scale(percent, limit.value, lower_limit=limit.lower.value if limit.lower else None)
+
+    def deciding_limit(self, found: SliceResult) -> tuple[bool, float]:
+        """Whether it is one from above, and its value. Of two, it is the one that leaves less room."""
+        limit = self.requirement.limit
+        value = limit.value if found.limit is None else found.limit
+        ends = [end for end in (found.lower, found.upper) if end is not None] or [found.estimate or 0]
+        if limit.lower and min(ends) - limit.lower.value < value - max(ends):
+            return False, limit.lower.value
+        return self.is_upper, value
 
     @cached_property
     def own_scale(self) -> Scale:
         """That of the metric itself, where the criterion compares it with a baseline."""
         limit = self.requirement.limit
-        if limit.kind == "auc" or limit.metric.lower() == "f1":
-            return Scale("%" in self.requirement.criterion)
-        if limit.kind == "rate" and limit.against_baseline == "ratio":
+        if limit.unit and limit.against_baseline == "ratio":
             # The criterion names no amount of exposure, so take one in which events occur.
             sides = (s.comparison.baseline for s in self.requirement.slices if s.comparison)
             most = max((side.estimate or 0 for side in sides), default=0) or 1
             return Scale(False, factor=10 ** max(-math.floor(math.log10(most)), 0))
-        return Scale(
-            limit.kind == "proportion" or (limit.kind == "rate" and "%" in self.requirement.criterion)
-        )
+        return Scale(self.kind.is_share or "%" in self.requirement.criterion.replace(limit.metric, ""))
 
     @cached_property
     def beyond_scale(self) -> Scale:
         """That of the share of values beyond a quantile's limit."""
-        if self.requirement.limit.kind != "quantile":
+        if not self.kind.by_share_beyond:
             return Scale(True)
         quantile = parse_criterion(self.requirement.criterion, observed=True).quantile
         return Scale(True, (quantile.above if self.is_upper else quantile.level) if quantile else None)
 
     @property
     def limit(self) -> str:
-        return numbers.stated(self.requirement.limit.value, percent=self.scale.percent)
+        """The criterion's own, or both of them."""
+        ends = (end for end in (self.scale.lower_limit, self.scale.limit) if end is not None)
+        return " to ".join(numbers.stated(end, percent=self.scale.percent) for end in ends)
 
     @property
     def per(self) -> str:
@@ -136,7 +156,7 @@ class Reading:
             words.append(
                 f"The limit{' applies' if self.observed else ' and the bounds apply'} to the {against}."
             )
-        if self.requirement.limit.kind == "quantile" and not self.observed:
+        if self.kind.by_share_beyond and not self.observed:
             most = numbers.stated(self.beyond_scale.limit or 0, percent=True)
             words.append(f"The verdict is that of the share beyond the limit, which may be {most} at most.")
         return " ".join(words)
@@ -163,7 +183,7 @@ class Reading:
             return self.cluster_noun
         if counted == "trials" and definition and definition.row and _each_row_is_a_trial(definition):
             return definition.row
-        return counted.removesuffix("s")
+        return "value" if not self.kind.counts_events and counted == "trials" else counted.removesuffix("s")
 
     def noun_for(self, unit: str) -> str:
         """The user's word for a size in `trials`, in `clusters` or in a unit of exposure."""
@@ -172,7 +192,7 @@ class Reading:
     @cached_property
     def events_noun(self) -> str:
         limit = self.requirement.limit
-        if limit.kind == "quantile":
+        if self.kind.of_values:
             return "beyond limit"
         if self.requirement.counted == "windows":
             return "failed" if self.is_upper else "clean"
@@ -265,9 +285,10 @@ class Reading:
 
     def _badness(self, found: SliceResult) -> tuple[bool, int, float]:
         """A fail is as bad as its better bound, and any other slice as its worse one."""
-        measured, is_upper = (found.share_beyond, True) if found.share_beyond else (found, self.is_upper)
+        is_upper, limit = (True, 0.0) if found.share_beyond else self.deciding_limit(found)
+        measured = found.share_beyond or found
         bound = measured.upper if is_upper != (found.verdict is Verdict.FAIL) else measured.lower
-        distance = math.inf if bound is None else bound if is_upper else -bound
+        distance = math.inf if bound is None else bound - limit if is_upper else limit - bound
         return blocks(found), found.verdict.severity, distance
 
     @cached_property
@@ -280,9 +301,11 @@ class Reading:
 
     def deciding_bound(self, found: SliceResult) -> tuple[str, str]:
         """The name and the value of the bound that shows a fail, or else of the one that must pass."""
-        if self.is_upper != (found.verdict is Verdict.FAIL):
-            return "upper", self.scale.upper(found.upper)
-        return "lower", self.scale.lower(found.lower)
+        is_upper, limit = self.deciding_limit(found)
+        scale = Scale(self.scale.percent, limit)
+        if is_upper != (found.verdict is Verdict.FAIL):
+            return "upper", scale.upper(found.upper)
+        return "lower", scale.lower(found.lower)
 
     def deciding(self, found: SliceResult) -> str:
         """What the evidence shows, such as `≤ 0.997%`."""
@@ -290,6 +313,8 @@ class Reading:
             return "untested"
         if self.observed:
             return self.scale.estimate(found.estimate)
+        if self.requirement.limit.lower and found.verdict is not Verdict.FAIL:
+            return self.scale.interval(found)
         name, bound = self.deciding_bound(found)
         return "no bound" if bound == numbers.NONE else f"{'≤' if name == 'upper' else '≥'} {bound}"
 
@@ -303,7 +328,8 @@ class Reading:
     def counts(self, measured: Measured) -> str:
         """`missed in 69 of 1,260 frames, from 420 tracks`, or `18 in 99,359 km, from 150 drives`."""
         events, size = numbers.amount(measured.events), numbers.amount(size_of(measured))
-        counts = f"{events} {'of' if measured.exposure is None else 'in'} {size} {self.size_noun}"
+        among = f"{events} {'of' if measured.exposure is None else 'in'} " * self.kind.counts_events
+        counts = f"{among}{size} {self.size_noun}"
         built_in = BUILT_IN.get(self.requirement.limit.metric.lower())
         if built_in and built_in.name in _EVENTS_IN and self.requirement.counted != "windows":
             counts = f"{_EVENTS_IN[built_in.name]} in {counts}"

@@ -43,7 +43,7 @@ def next_step(reading: Reading, found: SliceResult) -> str:
             return f"Test it: {_size(reading, clean, found.settle)} without a failure would pass."
         return "Test it."
     ways, goes_on = ", or ".join(_ways(reading, found)), requirement.method == "sequential"
-    if found.estimate is not None and not _on_good_side(reading, found.estimate):
+    if found.estimate is not None and not _on_good_side(reading, found, found.estimate):
         takes = f" A pass takes {'a total' if goes_on else 'a fresh test'} of {ways}." if ways else ""
         return _NO_BETTER + takes + declare
     if goes_on:
@@ -66,7 +66,7 @@ def action(reading: Reading, found: SliceResult) -> str:
         return "Test every part of the mix"
     if found.reason == "at_least":
         return f"Test afresh on at least {reading.requirement.at_least}"
-    if found.estimate is not None and not _on_good_side(reading, found.estimate):
+    if found.estimate is not None and not _on_good_side(reading, found, found.estimate):
         return _LOOK
     return "Go on testing" if reading.requirement.method == "sequential" else "Test afresh"
 
@@ -100,7 +100,7 @@ def size_columns(reading: Reading) -> list[Column]:
     every = [
         Column(f"would pass on{each}", with_failures_seen),
         Column("with failures of at most", failures),
-        Column(f"at the observed rate{each}", at_observed_rate),
+        Column(f"{_as_observed(reading)}{each}", at_observed_rate),
     ]
     return [column for column in every if any(map(column.cell, reading.requirement.slices))]
 
@@ -116,14 +116,19 @@ def _ways(reading: Reading, found: SliceResult) -> Iterator[str]:
         if not failures:
             return
     if settle.at_observed_rate:
-        yield f"{_size(reading, settle.at_observed_rate, settle)}{each} at the observed rate"
+        yield f"{_size(reading, settle.at_observed_rate, settle)}{each} {_as_observed(reading)}"
 
 
-def _on_good_side(reading: Reading, estimate: float) -> bool:
-    limit = reading.requirement.limit
-    if estimate == limit.value:
-        return limit.kind == "quantile"  # a value at the limit is not beyond it
-    return (estimate < limit.value) == reading.is_upper
+def _as_observed(reading: Reading) -> str:
+    is_counted = reading.kind.counts_events or not reading.kind.of_values
+    return "at the observed rate" if is_counted else "like those observed"
+
+
+def _on_good_side(reading: Reading, found: SliceResult, estimate: float) -> bool:
+    is_upper, limit = reading.deciding_limit(found)
+    if estimate == limit:
+        return reading.kind.by_share_beyond  # a value at the limit is not beyond it
+    return (estimate < limit) == is_upper
 
 
 def _failures(reading: Reading, found: SliceResult) -> float | None:
