@@ -18,13 +18,13 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]*(e[+-]?[0-9]+)?$)", re.IGNORECASE
 
 
 def matches_csv(matched: Matched) -> Iterator[str]:
-    yield _lines([list(map(_inert, matched.columns))])
+    yield csv_lines([list(map(inert, matched.columns))])
     for start in range(0, len(matched.columns["kind"]), _ROWS_AT_ONCE):
         cells = (_cells(column[start : start + _ROWS_AT_ONCE]) for column in matched.columns.values())
-        yield _lines(list(zip(*cells, strict=True)))
+        yield csv_lines(list(zip(*cells, strict=True)))
 
 
-def _lines(rows: list[Any]) -> str:
+def csv_lines(rows: list[Any]) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
@@ -33,11 +33,11 @@ def _lines(rows: list[Any]) -> str:
 def _cells(column: NDArray[Any]) -> list[str]:
     """Numbers keep every digit, so that the file gives the same verdicts."""
     if column.dtype == object:
-        return [_inert(value or "") for value in column.tolist()]
+        return [inert(value or "") for value in column.tolist()]
     return ["" if value != value else str(value).lower().removesuffix(".0") for value in column.tolist()]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run text that starts like a formula."""
     return "'" + text if _FORMULA.match(text) else text
 

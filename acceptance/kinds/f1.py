@@ -11,7 +11,7 @@ from acceptance.kinds.columns import Columns
 from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.rule import Estimate, Judgement, Rule
 from acceptance.stats.bounds import Bounds, Floats
-from acceptance.stats.tallies import Tally
+from acceptance.stats.tallies import Tally, Weighted
 
 if TYPE_CHECKING:
     from acceptance.counting.counter import RequirementCounter
@@ -32,7 +32,7 @@ def share_of(f1: _Values) -> _Values:
 class F1(Rule):
     name = "f1"
     stored_as = "proportion"
-    features = frozenset({"weigh", "sequential", "rule_of_three"})
+    features = frozenset({"weigh", "sequential", "rule_of_three", "weight", "labels_reveal"})
     why_no_others = "it is no share of one kind of trial"
     on_correlated_rows = Proportion.on_correlated_rows
 
@@ -43,7 +43,10 @@ class F1(Rule):
         return self.as_kind(Proportion, criterion=criterion, expect=self.expect and share_of(self.expect))
 
     def bound(self, tally: Tally) -> Estimate:
-        share, totals = self._share.bound(tally), tally.totals
+        share, totals = (
+            self._share.bound(tally),
+            tally.weighted if isinstance(tally, Weighted) else tally.totals,
+        )
         value = 2 * totals.events / (totals.size + totals.events)  # one rounding, so that ties stay ties
         return replace(
             share, value=value, bounds=Bounds(f1_of(share.bounds.lower), f1_of(share.bounds.upper))
@@ -52,7 +55,7 @@ class F1(Rule):
     def failure_rate(self, value: _Values) -> _Values:
         return 1 - share_of(value)
 
-    def value_at(self, rate: float) -> float:
+    def value_at(self, rate: _Values) -> _Values:
         return f1_of(1 - rate)
 
     def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:

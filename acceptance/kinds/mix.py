@@ -23,7 +23,7 @@ class Mix(Rule):
     """What the two have in common."""
 
     name = "'mix'"
-    features: ClassVar[frozenset[Feature]] = frozenset({"mix"})
+    features: ClassVar[frozenset[Feature]] = frozenset({"mix", "labels_reveal"})
     why_no_others = "its bound is for one plain metric, whose rows each lie in one stratum, at a single look"
     why_not_explored = "its limit is for a mix of conditions, and not for each slice"
 

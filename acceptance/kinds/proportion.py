@@ -15,7 +15,7 @@ from acceptance.stats.betting import betting_share
 from acceptance.stats.bounds import Bounds, Floats, quotient
 from acceptance.stats.exact import clopper_pearson, rule_of_three
 from acceptance.stats.sequential import sequential_proportion
-from acceptance.stats.tallies import ClusteredTrials, Counts, Tally, Totals
+from acceptance.stats.tallies import ClusteredTrials, Counts, Tally, Totals, Weighted
 from acceptance.words import percent
 
 if TYPE_CHECKING:
@@ -26,12 +26,24 @@ class Proportion(Rule):
     name = "a proportion"
     stored_as: ClassVar[StoredKind] = "proportion"
     features: ClassVar[frozenset[Feature]] = frozenset(
-        {"collapse", "window", "weigh", "mix", "baseline", "prevalence", "sequential", "rule_of_three"}
+        {
+            "collapse",
+            "window",
+            "weigh",
+            "mix",
+            "baseline",
+            "prevalence",
+            "sequential",
+            "rule_of_three",
+            "weight",
+            "labels_reveal",
+        }
     )
     why_no_others = ""
     on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto", "sequential"})
 
     def bound(self, tally: Tally) -> Estimate:
+        tally = tally.weighted if isinstance(tally, Weighted) else tally
         if isinstance(tally, ClusteredTrials) and self.method != "rule_of_three":
             return self._of_clusters(tally)
         if not isinstance(tally, Counts):
@@ -60,24 +72,14 @@ class Proportion(Rule):
         if self.method == "sequential":
             method, bounds = (
                 "sequential",
-                betting_share(tally.units, largest, **self._bet(), verdicts_only=self.verdicts_only),
+                betting_share(tally.units, largest, **self.bet(), verdicts_only=self.verdicts_only),
             )
         else:
             method, bounds = "gaffke", self.gaffke(self.failure_rate(self.limit)).share(tally.units, largest)
         return Estimate(value, bounds if tally.events_fail else bounds.mirrored(), method)
 
-    def _bet(self) -> dict[str, float]:
-        """What a sequential test needs, as shares of failures."""
-        if self.expect is None:
-            raise self.wrong_tally()
-        return {
-            "expect": self.failure_rate(self.expect),
-            "limit": self.failure_rate(self.limit),
-            "risk": self.risk,
-        }
-
     def _at_every_look(self, tally: Counts) -> Bounds:
-        bounds = sequential_proportion(self.failures(tally), tally.size, **self._bet())
+        bounds = sequential_proportion(self.failures(tally), tally.size, **self.bet())
         return bounds if self.events_are_failures else bounds.mirrored()
 
     def _rule_of_three(self, tally: Counts) -> Floats:
@@ -94,6 +96,10 @@ class Proportion(Rule):
         return found
 
     def cluster_details(self, tally: Tally) -> Columns:
+        # Weights that favour the failures can be worth more trials than there are rows.
+        most = np.inf if isinstance(tally, Weighted) else np.maximum(tally.totals.size, 1)
+        has_clusters = isinstance(tally.parts[0], ClusteredTrials)
+        tally = tally.weighted if isinstance(tally, Weighted) else tally
         if not isinstance(tally, ClusteredTrials) or self.method == "observed":
             return {}
         units, largest = tally.units, self.unseen_size(tally)
@@ -101,12 +107,10 @@ class Proportion(Rule):
         total = tally.size + largest
         share = quotient(units.total(units.y) + largest, total)
         squares = units.total((units.y - share[units.slice] * units.m) ** 2) + (largest * (1 - share)) ** 2
-        effective = np.clip(
-            quotient(share * (1 - share) * total**2, squares) - 1, 1, np.maximum(tally.size, 1)
-        )
+        effective = np.clip(quotient(share * (1 - share) * total**2, squares) - 1, 1, most)
         return {
             "effective_trials": as_numbers(np.where(tally.tested, effective, np.nan)),
-            "largest_cluster": [size or None for size in as_counts(largest * tally.tested)],
+            "largest_cluster": [size or None for size in as_counts(largest * tally.tested * has_clusters)],
         }
 
     def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:

@@ -32,7 +32,7 @@ class QuantileRule(Proportion):
 
     name = "a quantile"
     stored_as = "quantile"
-    features = frozenset({"collapse", "weigh", "sequential", "rule_of_three"})
+    features = frozenset({"collapse", "weigh", "sequential", "rule_of_three", "labels_reveal"})
     why_no_others = "each trial must have one value, to be ranked among the others"
 
     @property

@@ -15,7 +15,7 @@ from acceptance.stats.betting import betting_rate
 from acceptance.stats.bounds import Bounds, Floats
 from acceptance.stats.exact import garwood, rule_of_three
 from acceptance.stats.sequential import sequential_rate
-from acceptance.stats.tallies import ClusteredEvents, Counts, Tally, Totals
+from acceptance.stats.tallies import ClusteredEvents, Counts, Tally, Totals, Weighted
 from acceptance.words import plain_number
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ _Values = TypeVar("_Values", float, Floats)
 class Rate(Rule):
     name = "a rate"
     stored_as = "rate"
-    features: ClassVar[frozenset[Feature]] = frozenset({"mix", "baseline", "sequential", "rule_of_three"})
+    features: ClassVar[frozenset[Feature]] = frozenset(
+        {"mix", "baseline", "sequential", "rule_of_three", "weight", "labels_reveal"}
+    )
     why_no_others = "a rate has no trials to regroup"
     on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto", "sequential"})
     over_exposure = True
@@ -39,6 +41,7 @@ class Rate(Rule):
         return tally.events if self.events_are_failures else np.zeros(tally.size.shape)
 
     def bound(self, tally: Tally) -> Estimate:
+        tally = tally.weighted if isinstance(tally, Weighted) else tally
         value = tally.totals.events * self.per / tally.totals.size
         if isinstance(tally, ClusteredEvents) and self.method in ("auto", "observed"):
             return Estimate(value, self._of_clusters(tally).scaled(self.per), "gaffke")
@@ -48,11 +51,10 @@ class Rate(Rule):
             and self.expect is not None
             and self.events_are_failures
         ):
-            bet = {"expect": self.expect / self.per, "limit": self.limit / self.per, "risk": self.risk}
             return Estimate(
                 value,
                 betting_rate(
-                    tally.units, tally.size, self.burst, **bet, verdicts_only=self.verdicts_only
+                    tally.units, tally.size, self.burst, **self.bet(), verdicts_only=self.verdicts_only
                 ).scaled(self.per),
                 "sequential",
             )
@@ -89,7 +91,15 @@ class Rate(Rule):
 
     def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
         if self.events_are_failures:
-            return burst_doubts(counter.requirement, tally.parts[0], self.burst, self.limit / self.per)
+            # Weights that vary within a cluster can lift its excess above what its plain counts show.
+            both = [
+                tally.parts[0],
+                *([tally.weighted] if isinstance(tally, Weighted) and tally.clusters is not None else []),
+            ]
+            doubts = (
+                burst_doubts(counter.requirement, each, self.burst, self.limit / self.per) for each in both
+            )
+            return [doubt for each in doubts for doubt in each]
         return exposure_doubts(counter.requirement, tally.parts[0])
 
     def problems(self, requirement: ResolvedRequirement) -> Problems:
@@ -106,7 +116,7 @@ class Rate(Rule):
     def failure_rate(self, value: _Values) -> _Values:
         return value / self.per
 
-    def value_at(self, rate: float) -> float:
+    def value_at(self, rate: _Values) -> _Values:
         return rate * self.per
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:

@@ -15,6 +15,7 @@ from acceptance.errors import InternalError
 from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.spec.criteria import Criterion, Method
 from acceptance.stats.bounds import Bounds, Floats, Mask
+from acceptance.stats.flagging import Yield
 from acceptance.stats.gaffke import Gaffke
 from acceptance.stats.tallies import Counts, Tally, Totals
 from acceptance.verdict import Operator, Verdict, decide
@@ -24,12 +25,22 @@ if TYPE_CHECKING:
     from acceptance.counting.counter import RequirementCounter
     from acceptance.counting.measures import Measure
     from acceptance.spec.resolution import ResolvedRequirement, Side
+    from acceptance.spec.sampling import Sample
     from acceptance.tables.scan_plan import ScanPlan
 
 
 # What a requirement may ask for besides a plain limit. Each is the key, or the method, of that name.
 Feature = Literal[
-    "collapse", "window", "weigh", "mix", "baseline", "prevalence", "sequential", "rule_of_three"
+    "weight",
+    "labels_reveal",
+    "collapse",
+    "window",
+    "weigh",
+    "mix",
+    "baseline",
+    "prevalence",
+    "sequential",
+    "rule_of_three",
 ]
 StoredKind = Literal["proportion", "rate", "quantile", "auc"]
 Guarantee = Literal["proven", "simulated", "none"]
@@ -87,6 +98,8 @@ class Rule(ABC):
     largest_cluster: float = 0.0  # the most trials that a cluster counts for; 0 if the file leaves that open
     largest_exposure: float = 0.0  # likewise, for a rate
     prevalence: float | None = None
+    sample: Sample | None = None  # which tunes the bet of a sequential test
+    labels_reveal: float = 1.0  # the least share of the true failures that the tally holds
     shared_by: int = 1  # the number of bounds that share the risk (Bonferroni)
     verdicts_only: bool = False  # whether a slow bound may stop once it knows its side of the limit
 
@@ -148,11 +161,14 @@ class Rule(ABC):
         if self.method not in ("auto", "observed", *self.features):
             raise self.wrong_tally()
         tested = tally.tested
-        found = self.bound(tally.take(tested))
+        rule = replace(self, verdicts_only=False) if self.labels_reveal < 1 else self
+        found = rule.bound(tally.take(tested))
         if self.method == "observed":
             found = Estimate(found.value, Bounds(found.value, found.value), "observed", "none")
         elif np.isnan([found.bounds.lower, found.bounds.upper]).any():
             raise InternalError(f"a bound for '{self.criterion.text}' is not a number.")
+        if self.labels_reveal < 1:
+            found = replace(found, bounds=self._with_hidden_failures(found.bounds))
         value, lower, upper = (np.full(tested.shape, np.nan) for _ in range(3))
         value[tested], lower[tested], upper[tested] = found.value, found.bounds.lower, found.bounds.upper
         methods = np.full(tested.shape, found.method, dtype=object)
@@ -170,6 +186,35 @@ class Rule(ABC):
         short = judged.passed & (self.evidence(tally) < self.at_least)
         verdicts = [Verdict.INCONCLUSIVE if s else v for s, v in zip(short, verdicts, strict=True)]
         return replace(judged, verdicts=verdicts, too_little=short)
+
+    def _with_hidden_failures(self, bounds: Bounds) -> Bounds:
+        """The labels may show every failure, so only the bound on the bad side moves."""
+        if "labels_reveal" not in self.features:
+            raise self.wrong_tally()
+        most = (
+            self.failure_rate(bounds.upper if self.events_are_failures else bounds.lower) / self.labels_reveal
+        )
+        worst = self.value_at(most if self.over_exposure else np.minimum(most, 1))
+        return Bounds(bounds.lower, worst) if self.events_are_failures else Bounds(worst, bounds.upper)
+
+    @property
+    def labelled_limit(self) -> float:
+        """The failures that the labels may show in one trial or one unit of exposure."""
+        return self.failure_rate(self.limit) * self.labels_reveal
+
+    def bet(self) -> dict[str, float]:
+        """What a sequential test needs, as failures in one trial or one unit of exposure.
+
+        A bet is placed by way of an expected value. Under `sample`, it is the one that gives the best bet.
+        """
+        if self.expect is None:
+            raise self.wrong_tally()
+        expect, limit = self.failure_rate(self.expect), self.labelled_limit
+        if self.sample:
+            flag = self.sample.model_dump(include={"one_in", "catches", "marks"})
+            best = Yield.of(expect, is_rate=self.over_exposure, **flag).best_bet(limit)
+            expect = max(limit * (1 - best * (1 if self.over_exposure else 1 - limit)), 0)
+        return {"expect": expect, "limit": limit, "risk": self.risk}
 
     def verdicts(self, tally: Tally) -> Judgement:
         """As `judge`, but quicker, since its bounds are good for nothing but the verdicts."""
@@ -196,6 +241,8 @@ class Rule(ABC):
             )
         elif self.expect == self.limit or (self.expect < self.limit) != self.events_are_failures:
             yield "expect", f"'expect' must be on the good side of the limit in '{self.criterion.text}'."
+        elif self.labels_reveal < 1 and self.failure_rate(self.expect) >= self.labelled_limit:
+            yield "expect", "'expect' must be on the good side of the limit times 'labels_reveal'."
 
     def measure(self, plan: ScanPlan, side: Side) -> Measure:
         """Ask the scan for what makes a row an event or a trial, and for all else that `count` needs."""
@@ -215,7 +262,7 @@ class Rule(ABC):
         """The failures in one trial or one unit of exposure, where the metric has this value."""
         return value if self.events_are_failures else 1 - value
 
-    def value_at(self, rate: float) -> float:
+    def value_at(self, rate: _Values) -> _Values:
         """The inverse of `failure_rate`."""
         return rate if self.events_are_failures else 1 - rate
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from acceptance.qualification.populations import Population
 from acceptance.stats.bounds import Floats
-from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Strata, Totals
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Strata, Totals, Weighted
 from acceptance.stats.units import Units
 
 
@@ -33,6 +33,13 @@ def of_tracks(
 
 def of_drives(population: Population, counts: Floats) -> Totals:
     return ClusteredEvents.of(Units.of(population.events, population.size, counts))
+
+
+def of_weighted(population: Population, counts: Floats, *, is_rate: bool = False) -> Totals:
+    """Independent rows, whose events and sizes are times their weights, as shares of the largest."""
+    plain = Counts(counts @ (population.events > 0), counts.sum(axis=1))
+    units = Units.of(population.events, population.size, counts)
+    return Weighted.of(plain, units, events_fail=None if is_rate else True)
 
 
 def of_event_log(population: Population, counts: Floats) -> Totals:

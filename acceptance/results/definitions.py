@@ -14,6 +14,14 @@ class ConditionDefinition(Record):
     edges: list[str] | None = optional()
 
 
+class SampleDefinition(Record):
+    """Which rows of a pool were labelled: the flagged ones, and one in so many of the others."""
+
+    flagged: str
+    one_in: int
+    seed: str
+
+
 class Definition(Record):
     """What a requirement counts in one data set, in the expressions of the requirement file."""
 
@@ -30,6 +38,12 @@ class Definition(Record):
     """For boxes, when a detection matches a true box."""
     columns: dict[str, str] | None = optional()
     """The columns that a derived data set computes."""
+    weight: str | None = optional()
+    """With this or `sample`, a slice's counts are plain, and its estimate and bounds are weighted."""
+    largest_weight: float | None = optional()
+    sample: SampleDefinition | None = optional()
+    labels_reveal: float | None = optional()
+    """The least share of the true failures that the labels show, where that is not all."""
     filters: list[str]
     """Every `where` that a row must meet: those of the data sets, and then the requirement's."""
     exceptions: list[str]

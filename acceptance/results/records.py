@@ -95,6 +95,7 @@ class SliceResult(Measured):
     rule_of_three: float | None = optional()
     """Where there is no failure, the rule-of-three figure for the deciding bound."""
     effective_trials: float | None = optional()
+    """The independent trials of equal weight that would give as precise an estimate."""
     largest_cluster: Count | None = optional()
     """The size that the worst-cluster bound assumes no cluster to exceed."""
     standard_deviation: float | None = optional()
@@ -115,8 +116,8 @@ class LeftOut(Record):
     """Rows that a `where` or an `except` left out."""
 
     data: str
-    by: Literal["data set", "where", "except"]
-    """`data set` is the data set's own `where`."""
+    by: Literal["data set", "where", "except", "sample"]
+    """`data set` is the data set's own `where`, and `sample` stands for the rows that were not drawn."""
     rule: str
     reason: str | None = optional()
     rows: int
@@ -324,7 +325,7 @@ class DataSetResult(Record):
     replaced: list[Replacement]
     matrix: ConfusionMatrix | None = optional()
     curves: Curves | None = optional()
-    no_curves: Literal["many rows", "unknown rows", "spark"] | None = optional()
+    no_curves: Literal["many rows", "unknown rows", "spark", "weights"] | None = optional()
     """Why a data set with a score has none."""
 
 

@@ -110,6 +110,35 @@ class ClusteredEvents(Totals):
 
 
 @dataclass(frozen=True)
+class Weighted(Totals):
+    """The evidence under `weight` or `sample`. Its own totals are the plain counts of the rows."""
+
+    unweighted: Totals
+    weighted: ClusteredTrials | ClusteredEvents  # with each weight as a share of the largest
+
+    @classmethod
+    def of(cls, plain: Totals, units: Units, *, events_fail: bool | None) -> "Weighted":
+        """`events_fail` is None for a rate. The `largest` unit stays as it is without weights."""
+        largest = (
+            plain.largest if isinstance(plain, ClusteredTrials | ClusteredEvents) else np.ones(units.slices)
+        )
+        weighted = (
+            replace(ClusteredEvents.of(units), largest=largest)
+            if events_fail is None
+            else ClusteredTrials.of(units, events_fail=events_fail, largest=largest)
+        )
+        return cls(plain.events, plain.size, plain.clusters, plain, weighted)
+
+    @property
+    def parts(self) -> Sequence[Totals]:
+        return [self.unweighted]
+
+    @property
+    def tested(self) -> Mask:
+        return self.weighted.tested
+
+
+@dataclass(frozen=True)
 class Strata(Totals):
     """The evidence under `mix`. The three arrays by stratum have a row a slice and a column a stratum."""
 

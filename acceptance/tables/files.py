@@ -6,7 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -94,6 +94,14 @@ def find(paths: Sequence[str], folder: Path) -> list[File]:
             also = "" if other.path == file.path else f" (also as {other.path})"
             raise InputError(f"{file.path} is in the data set twice{also}. List each file once.")
     return files
+
+
+def files_so_far(path: str, folder: Path) -> list[Path]:
+    """Nothing where there is no table yet, or only a file of no bytes."""
+    with suppress(InputError):
+        files = [file.path for file in find([path], folder)]
+        return files if any(file.stat().st_size for file in files) else []
+    return []
 
 
 def identity(path: Path) -> object:

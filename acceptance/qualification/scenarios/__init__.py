@@ -9,9 +9,10 @@ from acceptance.qualification.scenarios import (
     mixes,
     scores,
     sequential,
+    weighted,
 )
 
 
 def all_scenarios() -> list[Scenario]:
-    modules = (independent, correlated, mixes, baselines, clustered_baselines, sequential, scores)
+    modules = (independent, correlated, mixes, baselines, clustered_baselines, sequential, weighted, scores)
     return [scenario for module in modules for scenario in module.scenarios()]

@@ -69,9 +69,9 @@ def _of_tracks() -> Iterator[Scenario]:
             largest_cluster=cap or population.largest,
         )
         text = f"{description}, {_LOOKS} looks {step:,} tracks apart"
-        yield Scenario(name, text, judge, _growing(population, step, partial(samples.of_tracks, cap=cap)))
+        yield Scenario(name, text, judge, growing(population, step, partial(samples.of_tracks, cap=cap)))
     judge = rule("miss_rate <= 1%", method="sequential", expect=0.005, largest_cluster=30)
-    good = _growing(kinds((0, 30, 98), (7.5, 30, 2)), 50, samples.of_tracks)
+    good = growing(kinds((0, 30, 98), (7.5, 30, 2)), 50, samples.of_tracks)
     yield Scenario(name, f"0.5% against 1%, within {50 * _LOOKS:,} tracks", judge, good, Role.GOOD)
 
 
@@ -89,14 +89,14 @@ def _of_drives() -> Iterator[Scenario]:
             burst=population.burst,
         )
         role = Role.AT_LIMIT if population is bursts else Role.FOR_PASSES
-        looks = _growing(population, 30, tally_of)
+        looks = growing(population, 30, tally_of)
         yield Scenario(name, f"{description}, {_LOOKS} looks 30 drives apart", judge, looks, role)
     judge = rule(f"brakes <= {2 * bursts.truth} per km", method="sequential", expect=bursts.truth, burst=5)
     text = f"half of the limit, bursts of 5, within {20 * _LOOKS:,} drives"
-    yield Scenario(name, text, judge, _growing(bursts, 20, samples.of_drives), Role.GOOD)
+    yield Scenario(name, text, judge, growing(bursts, 20, samples.of_drives), Role.GOOD)
 
 
-def _growing(
+def growing(
     population: Population, step: int, tally_of: Callable[[Population, Floats], Totals]
 ) -> Experiment:
     """The chances of ever passing and of ever failing, with a look after every `step` clusters."""
