@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from acceptance.api.check import check as check
     from acceptance.api.curves import curves as curves
     from acceptance.api.explore import explore as explore
+    from acceptance.api.failing_rows import failing_rows as failing_rows
+    from acceptance.api.lint import lint as lint
     from acceptance.api.match import match as match
     from acceptance.api.plan import plan as plan
     from acceptance.api.result import CheckResult as CheckResult
@@ -31,6 +33,8 @@ __all__ = [
     "check",
     "curves",
     "explore",
+    "failing_rows",
+    "lint",
     "match",
     "plan",
     "read_result",
@@ -42,6 +46,8 @@ __all__ = [
 # Each name's module under acceptance.api. It is imported on first use, which keeps start-up quick.
 _LAZY = {
     "plan": "plan",
+    "lint": "lint",
+    "failing_rows": "failing_rows",
     "match": "match",
     "explore": "explore",
     "curves": "curves",
@@ -53,6 +59,10 @@ _LAZY = {
     "selftest": "selftest",
     "verify": "verify",
 }
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> object:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 Destination = str | os.PathLike[str] | None  # where to write a text as well as returning it
+Data = Any  # data sets by name, or the only one alone. Each is a DataFrame, a path or a list of paths
 Names = str | Iterable[str] | None
 
 

@@ -1,9 +1,8 @@
 """`acceptance.check`: the verdict on a requirement file."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
-from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.arguments import NO_HOOKS, Data, Destination, Hooks, Names, listed
 from acceptance.api.result import CheckResult
 from acceptance.api.runs import start
 from acceptance.checking.evaluate import evaluate
@@ -15,7 +14,7 @@ from acceptance.results.records import FailingRow
 
 def check(
     requirements: Requirements,
-    data: Mapping[str, Any] | None = None,
+    data: Data = None,
     *,
     only: Names = (),
     labels: Mapping[str, str] | None = None,
@@ -29,6 +28,7 @@ def check(
     """Check test results against a requirement file, or against the same as a mapping.
 
     `data` gives data sets by name in place of their `path`: a DataFrame, a path or a list of paths.
+    Where the file has one data set, that may be given alone.
     With a Spark DataFrame among them, the check runs on its session.
     `only` takes the ids to check, and makes the result partial. `failures` is a path for a CSV file of
     every failing row, or a function that takes its text in pieces.

@@ -1,12 +1,12 @@
 """`acceptance.curves`: exact ROC and precision-recall curves, overall and by slice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.arguments import NO_HOOKS, Data, Destination, Hooks, Names, listed
 from acceptance.api.runs import start
 from acceptance.checking.exact_curves import ExactCurves, exact_curves
 from acceptance.checking.loading import Requirements
@@ -93,7 +93,7 @@ class CurvesResult:
 
 def curves(
     requirements: Requirements,
-    data: Mapping[str, Any] | None = None,
+    data: Data = None,
     *,
     per: Names = (),
     data_set: str | None = None,

@@ -1,12 +1,11 @@
 """`acceptance.explore`: weak spots that no requirement slices by."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import PrivateAttr
 
-from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.arguments import NO_HOOKS, Data, Destination, Hooks, Names, listed
 from acceptance.api.runs import start
 from acceptance.checking.loading import Requirements
 from acceptance.exploration import explore as search
@@ -44,7 +43,7 @@ class ExploreResult(Exploration):
 
 def explore(
     requirements: Requirements,
-    data: Mapping[str, Any] | None = None,
+    data: Data = None,
     *,
     only: Names = (),
     columns: Names = (),

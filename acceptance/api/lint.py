@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from acceptance.checking.lint import Linted, lint_files
+from acceptance.checking.loading import Requirements
 from acceptance.formats.common.json import dumps
 from acceptance.formats.lint import lint_text
 
@@ -11,6 +12,10 @@ from acceptance.formats.lint import lint_text
 class LintResult:
     files: list[Linted]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for file in self.files for warning in file.warnings]
+
     def to_json(self) -> str:
         return dumps({"format": 1, "files": [asdict(file) for file in self.files]})
 
@@ -18,6 +23,6 @@ class LintResult:
         return lint_text(self.files)
 
 
-def lint(*paths: str) -> LintResult:
+def lint(*requirements: Requirements) -> LintResult:
     """Restate each requirement, with the least evidence that could pass it. Errors raise `InputError`."""
-    return LintResult(lint_files(paths))
+    return LintResult(lint_files(requirements))

@@ -11,8 +11,9 @@ from pydantic import PrivateAttr
 from acceptance.api.arguments import Destination
 from acceptance.formats.common import json
 from acceptance.formats.common.files import saved
-from acceptance.results.records import Result
+from acceptance.results.records import RequirementResult, Result
 from acceptance.results.stored import check_coherent, lapsed_waivers, recorded_inputs
+from acceptance.words import fold, suggestion
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +33,17 @@ class CheckResult(Result):
         made = cls.model_construct(**dict(result))
         made._inputs = tuple(path.absolute() for path in inputs)
         return made
+
+    def __getitem__(self, requirement_id: str) -> RequirementResult:
+        """A requirement's result, as in `result["PED-1"]`."""
+        for requirement in self.requirements:
+            if fold(requirement.id) == fold(str(requirement_id)):
+                return requirement
+        ids = [requirement.id for requirement in self.requirements]
+        raise KeyError(f"no requirement {requirement_id} was checked. {suggestion(str(requirement_id), ids)}")
+
+    def __contains__(self, requirement_id: object) -> bool:
+        return any(fold(requirement.id) == fold(str(requirement_id)) for requirement in self.requirements)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row a slice, with unrounded numbers."""

@@ -4,22 +4,37 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from acceptance.api.arguments import Hooks
+from acceptance.api.arguments import Data, Hooks
 from acceptance.checking.loading import Requirements, load
 from acceptance.errors import InputError
 from acceptance.spec.loaded import Spec
 from acceptance.tables.run import Run, is_spark_frame
 from acceptance.tables.session import input_files
+from acceptance.words import listing
 
 
 def start(
-    requirements: Requirements, data: Mapping[str, Any] | None, hooks: Hooks, **settings: Any
+    requirements: Requirements, data: Data, hooks: Hooks, **settings: Any
 ) -> tuple[Spec, Run, tuple[Path, ...]]:
     """The requirement file, the run, and the files that no output may overwrite."""
-    spec, run = load(requirements), new_run(data, hooks, **settings)
+    spec = load(requirements)
+    run = new_run(by_name(data, spec), hooks, **settings)
     inputs = tuple(path.absolute() for path in (*input_files(spec.data_sets, run), *spec.files))
     hooks.on_inputs(inputs)
     return spec, run, inputs
+
+
+def by_name(data: Data, spec: Spec) -> Mapping[str, Any] | None:
+    """Data that are given alone belong to the only data set that is not derived from another."""
+    if data is None or isinstance(data, Mapping):
+        return data
+    names = [name for name, data_set in spec.file.data.items() if not data_set.origin]
+    if names[1:]:
+        raise InputError(
+            f"{spec.document.name} has the data sets {listing(names)}, so data takes each by its name, as in "
+            f'data={{"{names[0]}": frame}}.'
+        )
+    return {names[0]: data}
 
 
 def new_run(
@@ -34,8 +49,6 @@ def new_run(
 
     A Spark DataFrame can only be read by Spark.
     """
-    if data is not None and not isinstance(data, Mapping):
-        raise InputError('data takes each data set by its name, as in data={"objects": frame}.')
     if any(map(is_spark_frame, (data or {}).values())):
         if engine is None:
             raise InputError(

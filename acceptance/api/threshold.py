@@ -1,13 +1,13 @@
 """`acceptance.threshold`: the thresholds at which the requirements pass."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import PrivateAttr
 
-from acceptance.api.arguments import NO_HOOKS, Destination, Hooks, Names, listed
+from acceptance.api.arguments import NO_HOOKS, Data, Destination, Hooks, Names, listed
 from acceptance.api.runs import start
 from acceptance.checking.loading import Requirements
 from acceptance.errors import InputError
@@ -55,7 +55,7 @@ class ThresholdResult(Thresholds):
 
 def threshold(
     requirements: Requirements,
-    data: Mapping[str, Any] | None = None,
+    data: Data = None,
     *,
     only: Names = (),
     data_set: Names = (),

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from acceptance.api.arguments import NO_HOOKS, Hooks
-from acceptance.api.runs import new_run
+from acceptance.api.arguments import NO_HOOKS, Data, Hooks
+from acceptance.api.runs import by_name, new_run
 from acceptance.checking import verification
-from acceptance.checking.loading import Requirements
+from acceptance.checking.loading import Requirements, load
 from acceptance.formats.common.json import read_result
 from acceptance.formats.verification import verification_json, verification_text
 from acceptance.results.stored import find_requirement_file
@@ -27,7 +26,7 @@ class VerifyResult(verification.Verification):
 def verify(
     result: str | os.PathLike[str],
     requirements: Requirements | None = None,
-    data: Mapping[str, Any] | None = None,
+    data: Data = None,
     *,
     engine: str = "duckdb",
     master: str | None = None,
@@ -40,6 +39,7 @@ def verify(
     """
     stored = read_result(result)
     source = find_requirement_file(stored, Path(result)) if requirements is None else requirements
-    run = new_run(data, hooks, engine=engine, master=master, memory=memory)
+    named = data if data is None or isinstance(data, Mapping) else by_name(data, load(source))
+    run = new_run(named, hooks, engine=engine, master=master, memory=memory)
     found = verification.verify(stored, source if isinstance(source, Mapping) else Path(source), run)
     return VerifyResult(**vars(found))

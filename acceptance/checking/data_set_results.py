@@ -8,6 +8,8 @@ from acceptance.kinds.dispatch import rule_for
 from acceptance.results.records import ConfusionMatrix, DataSetResult, Measured
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.data_sets import DataSet
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Constant
 from acceptance.spec.requirements import RequirementFile
 from acceptance.stats.tallies import ClusteredTrials
 from acceptance.tables.scan import Scan
@@ -39,7 +41,10 @@ def _result(file: RequirementFile, evidence: Evidence, scan: Scan) -> DataSetRes
 
 def _matrix(matrix: Confusion, data: DataSet, file: RequirementFile) -> ConfusionMatrix:
     metrics = {}
+    is_constant = data.actual is not None and isinstance(parse_expression(data.actual), Constant)
     for metric, tally in matrix.tallies.items():
+        if is_constant and metric.name in ("precision", "npv", "f1"):  # they need both classes
+            continue
         criterion = Criterion(metric.name, metric.name, "<=" if metric.low_is_good else ">=", 0.5)
         method = "observed" if data.correlated_by is None else "auto"
         rule = rule_for(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from acceptance.checking.goals import tracing_to
-from acceptance.checking.loading import load
+from acceptance.checking.loading import Requirements, load
 from acceptance.checking.sentences import sentence
 from acceptance.checking.waivers import spelling
 from acceptance.doubts import is_reason
@@ -37,12 +37,12 @@ class Linted:
     warnings: list[str]
 
 
-def lint_files(paths: Sequence[str]) -> list[Linted]:
+def lint_files(sources: Sequence[Requirements]) -> list[Linted]:
     """The errors of all the files are raised together."""
     specs, errors = [], []
-    for path in paths:
+    for source in sources:
         try:
-            specs.append(load(path, without_data=True))
+            specs.append(load(source, without_data=True))
         except InputError as error:
             errors.append(str(error))
     if errors:

@@ -13,6 +13,7 @@ from acceptance.spec.document import Where
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column, Constant, columns
 from acceptance.spec.log_conditions import conditions_of_log
+from acceptance.spec.lookalikes import SEVERAL_CLASSES
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.spec.units import conversion
 from acceptance.words import fold, listing, suggestion
@@ -154,7 +155,13 @@ def _of_outcomes(requirement: ResolvedRequirement) -> Problems:
         if isinstance(node, Constant):
             possible = possible & when_true if node.value else possible - when_true
     failures = set(metric.events) if metric.low_is_good else set(metric.trials) - set(metric.events)
-    if not possible & failures and (not metric.trials or possible & set(metric.trials)):
+    if metric.name in ("precision", "f1") and isinstance(actual, Constant) and actual.value:
+        yield (
+            "criterion",
+            f"with 'actual: {data.actual}' no row can be a false alarm, so {requirement.criterion.metric} "
+            f"means nothing. For the share of rows that are right, use accuracy. {SEVERAL_CLASSES}",
+        )
+    elif not possible & failures and (not metric.trials or possible & set(metric.trials)):
         yield (
             "criterion",
             f"with 'actual: {data.actual or 'the boxes'}' and 'predicted: {data.predicted}', no row "

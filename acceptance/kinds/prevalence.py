@@ -1,8 +1,10 @@
-"""Precision at another share of positives than the test had, as in `prevalence: 1%`."""
+"""Precision or NPV at another share of positives than the test had, as in `prevalence: 1%`."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,11 +32,21 @@ def precision_at(prevalence: float, recall: Floats, false_positive_rate: Floats)
     return quotient(found, found + (1 - prevalence) * false_positive_rate, np.nan)
 
 
-def precision_bounds(prevalence: float, recall: Bounds, false_positive_rate: Bounds) -> Bounds:
+def npv_at(prevalence: float, recall: Floats, false_positive_rate: Floats) -> Floats:
+    """The precision of answering no."""
+    return precision_at(1 - prevalence, 1 - false_positive_rate, 1 - recall)
+
+
+# Each rises with recall and falls with the false positive rate.
+_AT_PREVALENCE = {"precision": precision_at, "npv": npv_at}
+
+
+def predictive_bounds(
+    value_at: Callable[[Floats, Floats], Floats], recall: Bounds, false_positive_rate: Bounds
+) -> Bounds:
     """Each bound takes one of recall and one of the false positive rate, so their risks add."""
     return Bounds(
-        precision_at(prevalence, recall.lower, false_positive_rate.upper),
-        precision_at(prevalence, recall.upper, false_positive_rate.lower),
+        value_at(recall.lower, false_positive_rate.upper), value_at(recall.upper, false_positive_rate.lower)
     )
 
 
@@ -52,15 +64,17 @@ class AtPrevalence(Rule):
             raise self.wrong_tally()
         half = self.as_kind(Proportion, shared_by=2 * self.shared_by, verdicts_only=False)
         recall, false_positives = half.bound(tally.first), half.bound(tally.second)
-        return Estimate(
-            precision_at(self.prevalence, recall.value, false_positives.value),
-            precision_bounds(self.prevalence, recall.bounds, false_positives.bounds),
-            f"prevalence-{recall.method}",
-        )
+        value_at = partial(_AT_PREVALENCE[self._metric], self.prevalence)
+        bounds = predictive_bounds(value_at, recall.bounds, false_positives.bounds)
+        return Estimate(value_at(recall.value, false_positives.value), bounds, f"prevalence-{recall.method}")
+
+    @property
+    def _metric(self) -> str:
+        return self.criterion.built_in.name if self.criterion.built_in else ""
 
     def problems(self, requirement: ResolvedRequirement) -> Problems:
-        if self.criterion.built_in is not BUILT_IN["precision"] or self.prevalence in (0, 1):
-            yield "prevalence", "'prevalence' goes with precision, and lies between 0 and 100%."
+        if self._metric not in _AT_PREVALENCE or self.prevalence in (0, 1):
+            yield "prevalence", "'prevalence' goes with precision or npv, and lies between 0 and 100%."
 
     def measure(self, plan: ScanPlan, side: Side) -> Measure:
         """Every row bears on it, whatever was predicted."""

@@ -8,6 +8,7 @@ from acceptance.kinds.rule import Rule
 from acceptance.planning.model import Model
 from acceptance.planning.outcomes import Outcomes
 from acceptance.planning.shapes import Shape, shape_of_changes, slice_shapes
+from acceptance.spec.metrics import BUILT_IN
 from acceptance.stats.bisection import Index
 from acceptance.stats.bounds import Floats, floats, quotient
 from acceptance.stats.tallies import (
@@ -78,8 +79,11 @@ class Contrast(Outcomes):
         return Contrast(self.rule, fill(self.ours), fill(self.theirs), both, positives, self.shapes)
 
     def expecting(self, value: float) -> "Contrast":
-        """With the rate that gives the metric this value: the release's, or else the false positive rate."""
+        """With the rate that gives the metric this value: the release's, or else that of wrong answers."""
         rule, criterion = self.rule, self.rule.criterion
+        if rule.prevalence is not None and self._is_npv:
+            odds = (1 - rule.prevalence) / rule.prevalence * (1 - value) / value
+            return replace(self, ours=np.minimum((1 - self.theirs) * odds, 1))
         if rule.prevalence is not None:
             odds = rule.prevalence / (1 - rule.prevalence) * (1 - value) / value
             return replace(self, theirs=np.minimum((1 - self.ours) * odds, 1))
@@ -89,6 +93,10 @@ class Contrast(Outcomes):
         ours = theirs * value if criterion.baseline == "ratio" else theirs + margin
         ours = np.clip(1 - ours if mirrored else ours, 0, np.inf if rule.over_exposure else 1)
         return replace(self, ours=ours, both=None if self.both is None else np.minimum(self.both, ours))
+
+    @property
+    def _is_npv(self) -> bool:
+        return self.rule.criterion.built_in is BUILT_IN["npv"]
 
     def diluted(self, factor: Floats) -> "Contrast":
         """The same failures in a test that is 1/factor times as large."""
@@ -150,12 +158,14 @@ class Contrast(Outcomes):
         first, second = self.shapes or (plain, plain)
         units = size * self.positives, size * (1 - self.positives)
         trials = units[0] * first.mean, units[1] * second.mean
-        # The variances of the logarithms of recall and of the false positive rate.
-        of_recall = quotient(self.ours * first.clump, (1 - self.ours) * trials[0])
-        of_alarms = quotient((1 - self.theirs) * second.clump, self.theirs * trials[1])
-        step = quotient(worse, np.sqrt(of_recall + of_alarms))
-        misses = np.clip(self.ours + (1 - self.ours) * step * of_recall, 0, 1) * trials[0]
-        alarms = np.clip(self.theirs * (1 + step * of_alarms), 0, 1) * trials[1]
+        # The metric's odds are the ratio of two shares: those of each class that get its answer, yes or no.
+        shares = (self.ours, 1 - self.theirs) if self._is_npv else (1 - self.ours, self.theirs)
+        # The variances of their logarithms.
+        of_positives = quotient((1 - shares[0]) * first.clump, shares[0] * trials[0])
+        of_negatives = quotient((1 - shares[1]) * second.clump, shares[1] * trials[1])
+        step = quotient(worse, np.sqrt(of_positives + of_negatives))
+        misses = np.clip(self.ours + shares[0] * step * of_positives, 0, 1) * trials[0]
+        alarms = np.clip(self.theirs + shares[1] * step * of_negatives, 0, 1) * trials[1]
         if self.shapes is None:
             return Classes(Counts(trials[0] - misses, trials[0]), Counts(alarms, trials[1]))
         missed = first.trials(misses / first.clump, units[0], events_fail=False)

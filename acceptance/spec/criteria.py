@@ -6,6 +6,7 @@ from typing import Literal
 
 from acceptance.errors import InputError
 from acceptance.spec.limits import EXPRESSION_LENGTH
+from acceptance.spec.lookalikes import advice_on, for_a_measurement, refuse_interval
 from acceptance.spec.metrics import BUILT_IN, BuiltIn
 from acceptance.spec.units import (
     NUMBER,
@@ -15,6 +16,7 @@ from acceptance.spec.units import (
     parse_number,
     parse_share,
     parse_typed_quantity,
+    spelt_out,
 )
 from acceptance.verdict import Operator
 from acceptance.words import shorten
@@ -76,7 +78,7 @@ class Criterion:
 
     def parse_value(self, text: str | float) -> float:
         """Another value of the same metric, such as an expected one, on the scale of the limit."""
-        amount, per = _split_rate(" ".join(str(text).split()))
+        amount, per = _split_rate(_limit_text(self.metric, " ".join(str(text).split())))
         if self.baseline:
             value, kind = _limit(amount)
             if kind == "difference" and not value:
@@ -111,7 +113,9 @@ def parse_criterion(text: str, *, observed: bool = False) -> Criterion:
         raise InputError(f"replace TODO in '{shorten(text)}' with the limit that the system must meet.")
     if re.fullmatch(_AMOUNT, subject):
         raise InputError(f"in '{shorten(text)}' the metric must come first. {_EXAMPLES}")
-    amount, per = _split_rate(shape["limit"].strip())
+    if _NAME.fullmatch(subject):
+        _refuse_amount(subject, _OPERATORS[shape["operator"]], shape["limit"].strip())
+    amount, per = _split_rate(_limit_text(subject, shape["limit"].strip()))
     limit, baseline = _limit(amount)
     criterion = Criterion(text, subject, _OPERATORS[shape["operator"]], limit, per, baseline=baseline)
     if found := _QUANTILE.fullmatch(subject):
@@ -124,6 +128,21 @@ def parse_criterion(text: str, *, observed: bool = False) -> Criterion:
     else:
         _check_limit(criterion, amount, observed)
     return criterion
+
+
+def _limit_text(subject: str, written: str) -> str:
+    """For a function of a column, ppm would be the column's own unit."""
+    return spelt_out(written) if _NAME.fullmatch(subject) else written
+
+
+def _refuse_amount(metric: str, operator: Operator, limit: str) -> None:
+    """A limit such as `5000 h` or `30 m` is neither a share nor a rate."""
+    refuse_interval(metric, operator in ("<=", "<"), limit)
+    if re.fullmatch(rf"{NUMBER} ?(?!e\b)[a-z°]+", spelt_out(limit), re.I) and metric.lower() not in BUILT_IN:
+        raise InputError(
+            f"the limit '{shorten(limit)}' is neither a share nor a rate. {for_a_measurement(metric)} "
+            "Its limit is a plain number, in the column's unit."
+        )
 
 
 def _split_rate(text: str) -> tuple[str, Quantity | None]:
@@ -190,6 +209,13 @@ def _check_limit(criterion: Criterion, written: str, observed: bool) -> None:
     hint = f" Did you mean {written}%?" if 1 <= limit <= 100 and "%" not in written else ""
     if not 0 <= limit <= top:
         scale = "a rate is 0 or more" if criterion.is_rate else "a proportion lies between 0 and 100%"
+        if not (criterion.built_in or criterion.is_rate or "%" in written):
+            advice = advice_on(criterion.metric)
+            hint = (
+                f" As for {criterion.metric}, {advice}"
+                if advice
+                else f"{hint} {for_a_measurement(criterion.metric)}"
+            )
         raise InputError(f"the limit in '{criterion.text}' is out of range: {scale}.{hint}")
     if criterion.built_in and not criterion.is_upper and "%" in written and 0.005 <= limit < 0.01:
         raise InputError(

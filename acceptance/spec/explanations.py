@@ -49,6 +49,18 @@ _EXAMPLES: dict[str | int, str] = {
     "mix": "mix: {lighting: {day: 80%, night: 20%}}",
     "waivers": "waivers: [{requirement: R1, reason: WHY, approved_by: WHO, expires: 2027-06-30}]",
 }
+_SYNONYMS = {  # the keys that other tools have for the same thing
+    "per": "by slice slices slice_by sliced_by groupby stratify stratify_by",
+    "where": "filter filters when if",
+    "except": "exclude exclusions exceptions",
+    "criterion": "metric threshold condition check assert target",
+    "rationale": "description comment note notes text",
+    "title": "name summary",
+    "advisory": "optional blocking informative informational warn warn_only allow_failure",
+    "include": "import imports extends",
+    "parameters": "params vars variables",
+    "up_to": "max at_most limit",
+}
 _SHAPES = {"dict_type": "a mapping", "model_type": "a mapping", "tuple_type": "a list"}
 _SAYINGS = {"too_short": "this is empty. Give at least one.", "bool_parsing": "write true or false."}
 _COMMA = " Inside { }, a value with a comma needs quotes."
@@ -117,6 +129,14 @@ def _for_key(key: str, model: type[Model]) -> str:
     homes = [place for other, place in _HOMES.items() if key in keys_of(other)]
     if homes and model not in (Read, Join):
         return f"It belongs {homes[0]}. Move it there, or check the indentation."
-    if nearest := difflib.get_close_matches(key.lower()[:200], keys_of(model), n=1):
+    keys, has_free_fields = keys_of(model), "about" in keys_of(model)
+    meant = [name for name, others in _SYNONYMS.items() if name in keys and key.lower() in others.split()]
+    # Where there are free fields, a key that is only a little like another is more likely one of those.
+    if nearest := meant or difflib.get_close_matches(
+        key.lower()[:200], keys, 1, 0.65 if has_free_fields else 0.6
+    ):
         return f"Did you mean '{nearest[0]}'?"
-    return f"The keys here are: {listing(keys_of(model), most=30)}."
+    free = (
+        f"A field of your own goes under 'about', as in  about: {{{shorten(key)}: TEXT}}  " * has_free_fields
+    )
+    return f"{free}The keys here are: {listing(keys, most=40)}."

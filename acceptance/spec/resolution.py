@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Literal
 
 from acceptance.errors import InputError
@@ -10,6 +11,7 @@ from acceptance.spec.data_sets import DataSet, Metric
 from acceptance.spec.document import Document, Where
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import kind
+from acceptance.spec.lookalikes import advice_on, synonym_of
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.spec.requirements import Requirement, RequirementFile
 from acceptance.spec.slice_limits import SliceLimit, in_order_of_precedence, with_limit
@@ -178,7 +180,10 @@ def check_criterion_alone(index: int, document: Document) -> None:
 
 
 def _unknown_metric(criterion: Criterion, own: list[str]) -> InputError:
-    return InputError(f"no metric '{criterion.metric}'. {suggestion(criterion.metric, [*own, *BUILT_IN])}")
+    name = criterion.metric
+    if advice := None if get_close_matches(name, own, cutoff=0.8) else advice_on(name):
+        return InputError(f"no metric '{name}': {advice}")
+    return InputError(f"no metric '{name}'. {suggestion(synonym_of(name) or name, [*own, *BUILT_IN])}")
 
 
 def resolve(

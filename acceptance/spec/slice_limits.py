@@ -10,6 +10,7 @@ from acceptance.spec.units import conversion
 from acceptance.words import shorten
 
 _LAST_LIMIT = re.compile(r"[^<>≤≥=]+$")
+_EXPOSURE = re.compile(r"( per |/| ?FIT).*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ def in_order_of_precedence(limits: list[SliceLimit]) -> tuple[SliceLimit, ...]:
 def with_limit(criterion: Criterion, written: str, *, observed: bool = False) -> Criterion:
     """The criterion with another limit. A rate is converted to the criterion's own amount of exposure."""
     subject, own_limit = _LAST_LIMIT.sub("", criterion.text), _LAST_LIMIT.findall(criterion.text)[0]
-    exposure = re.search(r"( per |/).*", own_limit, re.IGNORECASE)
-    inherited = exposure[0] if exposure and not re.search(r" per |/", written, re.IGNORECASE) else ""
+    exposure = _EXPOSURE.search(own_limit)
+    inherited = exposure[0] if exposure and not _EXPOSURE.search(written) else ""
     unlike = InputError(
         f"'{shorten(written)}' does not fit '{criterion.text}'. Write it like '{own_limit.strip()}'."
     )

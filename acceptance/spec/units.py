@@ -19,6 +19,8 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _NO_UNIT = re.compile(r"(?:nan|inf|infinity|none|true|false|e-?[0-9]+)\b", re.IGNORECASE)  # `1e308 km`
+_PARTS = re.compile(rf"(?![-+])({NUMBER}) ?(ppm|ppb|dppm|dpmo)\b", re.IGNORECASE)
+_FIT = re.compile(r"(?<=[0-9.]) ?FITs?$", re.IGNORECASE)
 _MOST = 10**15  # every count up to it is exact as a float
 _MILE = Fraction("1609.344")
 _SCALES: dict[str, tuple[str, Fraction]] = {
@@ -53,6 +55,19 @@ def exact(text: str) -> Fraction:
     return value / 100 if text.strip().endswith("%") else value
 
 
+def spelt_out(limit: str) -> str:
+    """A share in ppm as a percentage, and a rate in FIT as one per 10⁹ hours.
+
+    >>> spelt_out("baseline + 100 ppm"), spelt_out("10 FIT")
+    ('baseline + 0.01%', '10 per 1,000,000,000 h')
+    """
+
+    def as_percentage(parts: re.Match[str]) -> str:
+        return f"{float(exact(parts[1]) / (10**7 if parts[2].lower() == 'ppb' else 10**4)):.15g}%"
+
+    return _FIT.sub(" per 1,000,000,000 h", _PARTS.sub(as_percentage, limit))
+
+
 def parse_number(text: str | float) -> float:
     """The float nearest to `1%`, `0.01`, `1e-2` or `10,000`."""
     return float(exact(str(text)))
@@ -60,7 +75,7 @@ def parse_number(text: str | float) -> float:
 
 def parse_share(text: str | float) -> float:
     """A number from 0 to 1, or a percentage."""
-    value = parse_number(text)
+    value = parse_number(spelt_out(str(text)) if _PARTS.fullmatch(str(text)) else text)
     if not 0 <= value <= 1:
         hint = f" Did you mean {text}%?" if 1 < value <= 100 and "%" not in str(text) else ""
         raise InputError(f"{text} is not between 0 and 100%.{hint}")

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from acceptance.errors import InputError
+from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column, Node, columns
+from acceptance.spec.lookalikes import SEVERAL_CLASSES
 from acceptance.spec.scores import score_of
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term
@@ -134,6 +136,11 @@ def _filling(scan: Scan, column: Column) -> str:
     return f"Complete the cells, or say what an empty one means: add  fill: {{{name}: VALUE}}  {to}"
 
 
+def _is_a_class(cell: str) -> bool:
+    """A word or a whole number, and no placeholder such as n/a or #REF!."""
+    return bool(re.fullmatch(r"\w[\w -]*", cell.strip()))
+
+
 def _unreadable(scan: Scan, row: Located, reading: Reading, cell: str, place: str) -> InputError:
     field, name = row.compiler.field(reading.column), reading.column.name
     is_numeric = reading.way in ("number", "count", "truth") and re.fullmatch(
@@ -173,4 +180,11 @@ def _unreadable(scan: Scan, row: Located, reading: Reading, cell: str, place: st
     if is_numeric and str(field.decimal) not in cell and re.search("[.,]", cell) and reading.way != "truth":
         mark = "comma" if field.decimal == "." else "point"
         remedy = f"If the {mark} is the decimal mark, add  read: {{decimal: {mark}}}  {to}"
+    for key in ("actual", "predicted") if reading.way == "truth" and _is_a_class(cell) else ():
+        if (text := getattr(scan.data, key)) and parse_expression(text) == reading.column:
+            value = cell.strip() if cell.strip().isdigit() else f"'{shorten(cell.strip())}'"
+            remedy = (
+                f"If it holds classes, name the one to detect, as in  {key}: {text} == {value}  "
+                f"{SEVERAL_CLASSES}\n  Otherwise {remedy[0].lower()}{remedy[1:]}"
+            )
     return InputError(f"{start}, which is not {_NEEDS.get(reading.way, 'a value')}.\n  {remedy}")

@@ -65,13 +65,44 @@ def test_no_method_writes_over_an_input():
         acceptance.check("release.yaml", failures="t.csv")
 
 
-def test_a_data_frame_without_its_name_is_explained():
+def test_a_data_frame_needs_its_name_only_among_several_data_sets():
+    write_table(misses=3)
+    frame, spec = pd.read_csv("t.csv"), yaml.safe_load(REQUIREMENTS)
+    result = acceptance.check(spec, frame)
+    assert result.to_frame().equals(acceptance.check("release.yaml").to_frame())
+    result.to_json("result.json")
+    assert acceptance.verify("result.json", spec, frame).agrees
+    spec["data"]["other"] = {"path": "t.csv"}
     with pytest.raises(acceptance.InputError, match="by its name"):
-        acceptance.check("release.yaml", pd.read_csv("t.csv"))
+        acceptance.check(spec, frame)
+
+
+def test_a_requirement_is_found_by_its_id(check):
+    result = check("label,score\n400 × 1,0.9\n", whole=True)
+    assert result["R1"] is result.requirements[0]
+    assert ("r1" in result, "R2" in result) == (True, False)
+    with pytest.raises(KeyError, match="R1"):
+        result["R2"]
+
+
+def test_all_failing_rows_come_as_a_data_frame():
+    frame = pd.DataFrame({"hit": [n % 3 > 0 for n in range(90)], "line": ["a", "b"] * 45})
+    data = {"correlated_by": "none", "actual": True, "predicted": "hit", "conditions": {"line": "seen"}}
+    spec = {"data": {"t": data}, "requirements": [{"id": "R", "criterion": "recall >= 50%", "per": "line"}]}
+    rows = acceptance.failing_rows(spec, frame)
+    assert list(rows.line - 1) == list(frame.index[~frame.hit])
+    assert list(rows["slice.line"]) == list(frame.line[~frame.hit])
+    assert acceptance.failing_rows(spec, frame[frame.hit]).empty
+
+
+def test_lint_takes_a_path_or_a_mapping():
+    of_path, of_mapping = acceptance.lint(Path("release.yaml"), yaml.safe_load(REQUIREMENTS)).files
+    assert of_path.requirements == of_mapping.requirements != []
 
 
 def test_every_public_name_exists():
     assert all(getattr(acceptance, name) for name in acceptance.__all__)
+    assert {"check", "lint", "plan"} <= set(dir(acceptance))
 
 
 @pytest.mark.parametrize("take", [acceptance.check, acceptance.plan])

@@ -85,7 +85,7 @@ def test_sound_combinations_are_accepted(data, requirement):
         ("predicted: true", "", "any system would pass"),
         ("predicted: 0.5", "", "any system would pass"),
         ("predicted: Label = 1", "", "any system would pass"),
-        ("actual: true", "criterion: precision >= 90%", "any system would pass"),
+        ("actual: true", "criterion: precision >= 90%", "precision means nothing"),
         ("actual: true\nexposure: {km: km}", "criterion: false_alarms <= 1 per km", "any system would pass"),
         ("", "per: [light, Light]", "twice"),
         ("", "except: {lite: day, reason: x}", "Did you mean 'light'?"),

@@ -72,7 +72,7 @@ def test_a_bound_that_is_a_little_too_narrow_fails_every_part(tmp_path, monkeypa
         (comparison, "ratio", "a ratio of miss rates"),
         (comparison, "rate_ratio", "a ratio of rates"),
         (auc, "auc_bounds", "six perfectly ranked"),
-        (prevalence, "precision_bounds", "precision"),
+        (prevalence, "predictive_bounds", "precision"),
     ],
 )
 def test_damage_of_one_in_a_thousand_to_any_bound_is_noticed(monkeypatch, module, name, case):

@@ -1,8 +1,9 @@
 """A result as a DataFrame, one row a slice."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from acceptance.results.records import RequirementResult, Result, SliceResult
+from acceptance.results.records import FailingRow, RequirementResult, Result, SliceResult
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,11 +37,28 @@ def result_frame(result: Result) -> "pd.DataFrame":
     return pd.concat([rows.iloc[:, : len(_FIRST)], conditions, rows.iloc[:, len(_FIRST) :]], axis="columns")
 
 
+def failures_frame(failures: Sequence[tuple[str, FailingRow]]) -> "pd.DataFrame":
+    """A condition whose name is taken gets `slice.` before it, and a cell `cell.`."""
+    import pandas as pd
+
+    places = [(identifier, row.file, row.line) for identifier, row in failures]
+    frame = pd.DataFrame(places, columns=["requirement", "file", "line"])
+    for prefix, records in (
+        ("slice", [r.slice for _, r in failures]),
+        ("cell", [r.cells for _, r in failures]),
+    ):
+        more = pd.DataFrame(records, index=frame.index)
+        more.columns = [f"{prefix}.{name}" if name in frame else name for name in more]
+        frame = pd.concat([frame, more], axis="columns")
+    return frame
+
+
 def _row(requirement: RequirementResult, found: SliceResult) -> dict[str, Any]:
     return {
         "requirement": requirement.id,
         "criterion": requirement.criterion,
         "limit": requirement.limit.value,
+        "advisory": requirement.advisory,
         "confidence": requirement.confidence,
         "sides": requirement.sides,
         **found.model_dump(mode="json", exclude={"slice"}),

@@ -1,4 +1,4 @@
-"""The area under the ROC curve, and precision at another prevalence."""
+"""The area under the ROC curve, and precision and npv at another prevalence."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -105,6 +105,9 @@ def _prevalences() -> Iterator[Scenario]:
         judge = rule(f"precision >= {_precision(prevalence, recall, alarms)}", prevalence=prevalence)
         text = f"at {prevalence:g}, {positives:,} positives, {negatives:,} negatives"
         yield Scenario("prevalence", text, judge, _detector(positives, recall, negatives, alarms))
+        npv = _precision(1 - prevalence, 1 - alarms, 1 - recall)
+        judge = rule(f"npv >= {npv}", prevalence=prevalence)
+        yield Scenario("prevalence", f"npv {text}", judge, _detector(positives, recall, negatives, alarms))
     classes = tracks("geometric", "in whole tracks", 0.1), tracks("equal", "in whole tracks", 0.01)
 
     def draw(runs: int, generator: np.random.Generator) -> Tally:

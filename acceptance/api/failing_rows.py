@@ -1,0 +1,33 @@
+"""`acceptance.failing_rows`: every row that counts against a requirement, as a DataFrame."""
+
+from typing import TYPE_CHECKING
+
+from acceptance.api.arguments import NO_HOOKS, Data, Names, listed
+from acceptance.api.runs import start
+from acceptance.checking.evaluate import evaluate
+from acceptance.checking.loading import Requirements
+from acceptance.formats.check.frame import failures_frame
+from acceptance.results.records import FailingRow
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def failing_rows(
+    requirements: Requirements,
+    data: Data = None,
+    *,
+    only: Names = (),
+    engine: str = "duckdb",
+    master: str | None = None,
+    memory: str | None = None,
+) -> "pd.DataFrame":
+    """One row for each failure of each requirement. The arguments are those of `check`.
+
+    The columns are `requirement`, `file` and `line`, then each condition, then the cells that were read,
+    as text. In a DataFrame, `line` counts the rows from 1.
+    """
+    spec, run, _ = start(requirements, data, NO_HOOKS, engine=engine, master=master, memory=memory)
+    rows: list[tuple[str, FailingRow]] = []
+    evaluate(spec, run, only=listed(only), on_failures=rows.extend, curves=False)
+    return failures_frame(rows)
