@@ -33,7 +33,7 @@ def section(result, identifier):
         ("GRID", "no fog by day"),
         ("WEIGH", "100 rows of frames, with 10 failures, by where: frame > 0"),
         ("COLLAPSE", "INCONCLUSIVE 10 100 10.0%"),
-        ("COLLAPSE", "These are single rows, whereas the verdict rests on clusters."),
+        ("COLLAPSE", "These are single rows, whereas the verdict rests on tracks."),
         ("WINDOW", "failed windows tracks"),
         ("WINDOW", "INCONCLUSIVE 10 200 100"),
         ("QUANTILE", "share beyond the limit, which may be 1% at most"),

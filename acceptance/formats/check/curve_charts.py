@@ -46,6 +46,8 @@ def table(curves: Curves, slices: Sequence[Curve]) -> tuple[list[str], list[list
         cells[f"false alarms {per_words(curves)}"] = lambda c: numbers.nearest(
             false_alarm_rate(curves, c, c.fp)
         )
+    if curves.overall.negatives == 0:
+        cells = {name: cells[name] for name in ("positives", "recall")}
     return list(cells), [[_name(each), *(cell(each) for cell in cells.values())] for each in slices]
 
 
@@ -69,6 +71,12 @@ def operating_point(curves: Curves) -> str:
 def written(threshold: float) -> str:
     """As it would be typed into `predicted`."""
     return repr(threshold).removesuffix(".0")
+
+
+def has_charts(curves: Curves) -> bool:
+    """A curve needs positives, and either negatives or an exposure in which false alarms could occur."""
+    overall = curves.overall
+    return bool(overall.positives and (overall.negatives != 0 or overall.exposure))
 
 
 def figures(curves: Curves, slices: Sequence[Curve], allowed: Sequence[Allowed]) -> list[Figure]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from acceptance.results.definitions import ConditionDefinition, Definition
-from acceptance.results.records import RequirementResult
+from acceptance.results.records import RequirementResult, Result
+from acceptance.spec.metrics import BUILT_IN
 from acceptance.words import listing
 
 
@@ -21,6 +22,12 @@ def what_was_counted(requirement: RequirementResult) -> str:
     """The same in one sentence, or nothing for a result that holds no definitions."""
     entries = "; ".join(f"{name}: {text}" for name, text in defined(requirement))
     return f"Counted in {requirement.data}, with {entries}." if entries else ""
+
+
+def metric_names(result: Result, data: str) -> dict[str, str]:
+    """The built-in metrics that a data set's criteria call by another name, such as `sensitivity`."""
+    written = (each.limit.metric for each in reversed(result.requirements) if each.data == data)
+    return {BUILT_IN[name.lower()].name: name for name in written if name.lower() in BUILT_IN}
 
 
 def _entries(metric: str, definition: Definition) -> Iterator[tuple[str, str]]:

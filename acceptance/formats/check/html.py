@@ -5,11 +5,14 @@ from collections.abc import Iterable
 
 from acceptance.formats.check import curve_charts, plots, slices, steps
 from acceptance.formats.check.columns import columns
+from acceptance.formats.check.definitions import defined, metric_names
 from acceptance.formats.check.findings import failing_count, finding
+from acceptance.formats.check.outline import Outline
 from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
 from acceptance.formats.common.pages import compile_templates, render_page
 from acceptance.formats.common.text import one_line
 from acceptance.results.records import Measured, Result
+from acceptance.words import plural
 
 _METHODS = {
     "clopper-pearson": "Clopper-Pearson (exact)",
@@ -45,7 +48,11 @@ def compile_report() -> None:
     parts = (
         "tables",
         "verdict",
+        "blockers",
         "overview",
+        "legend",
+        "definition",
+        "assumptions",
         "requirement",
         "slices",
         "failing",
@@ -64,16 +71,21 @@ def notebook_html(result: Result) -> str:
 
 
 def _render(template: str, result: Result) -> str:
+    summary = Summary(result)
     return render_page(
         template,
         result=result,
-        summary=Summary(result),
+        summary=summary,
+        outline=Outline(summary),
         promise=f"{PROMISE} {NOT_COVERED}",
         slices=slices,
         steps=steps,
         plots=plots,
         draw=curve_charts,
         columns=columns,
+        defined=defined,
+        metric_names=metric_names,
+        plural=plural,
         finding=finding,
         failing_count=failing_count,
         methods_of=_methods_of,

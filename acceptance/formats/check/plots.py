@@ -1,6 +1,7 @@
 """The report's pictures of slices: bounds drawn against the limit, and the grid of two conditions."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from statistics import median
@@ -115,6 +116,12 @@ def grids(reading: Reading) -> list[Grid]:
         for values in product(*(per[name] for name in others))
         for ys, xs in product(_blocks(per[down]), _blocks(per[across]))
     ]
+
+
+def places(reading: Reading) -> Callable[[SliceResult], int]:
+    """Gives each slice its place in the result, from 1, by which a grid's cell leads to its row."""
+    numbered = {id(found): n for n, found in enumerate(reading.requirement.slices, 1)}
+    return lambda found: numbered[id(found)]
 
 
 def _blocks(values: list[str]) -> list[list[str]]:

@@ -11,8 +11,8 @@ from acceptance.formats.common import numbers
 
 Point = tuple[float, float]
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 680, 360, 78, 650, 16, 310
-_TONES = {"pass": "#0b6b63", "inconclusive": "#b57600", "fail": "#b01e32", "plain": "#55606e"}
-_COLOURS = ("#17509e", "#c2570c", "#0b6b63", "#7a3e9d", "#55606e", "#1b8fc4")
+_TONES = {"pass": "var(--pass)", "inconclusive": "var(--open)", "fail": "var(--fail)", "plain": "var(--soft)"}
+_COLOURS = tuple(f"var(--line-{n})" for n in range(1, 7))  # the template colours.css defines them all
 _DASHES = ("none", "7 3", "2 3", "9 3 2 3")  # so that lines differ in print, and without colour vision
 
 
@@ -165,14 +165,14 @@ class _Plot:
         return _BOTTOM - min(max(self.y.share(value), -50), 50) * (_BOTTOM - _TOP)
 
     def axes(self) -> Iterator[Markup]:
-        rule = Markup('<path d="{}" stroke="#e4e8ed"/>')
+        rule = Markup('<path d="{}" stroke="var(--rule)"/>')
         for value, label in self.x.ticks():
             yield rule.format(f"M{self.across(value):.1f} {_TOP}V{_BOTTOM}")
             yield _text(self.across(value), _BOTTOM + 18, "middle", label)
         for value, label in self.y.ticks():
             yield rule.format(f"M{_LEFT} {self.down(value):.1f}H{_RIGHT}")
             yield _text(_LEFT - 7, self.down(value) + 4, "end", label)
-        yield Markup('<path d="M{} {}V{}H{}" fill="none" stroke="#55606e"/>').format(
+        yield Markup('<path d="M{} {}V{}H{}" fill="none" stroke="var(--soft)"/>').format(
             _LEFT, _TOP, _BOTTOM, _RIGHT
         )
         yield _text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, "middle", self.x.label, "label")
@@ -194,7 +194,7 @@ class _Plot:
         return Markup('<polygon points="{}" {}/>').format(corners, style)
 
     def limit(self, line: LimitLine) -> Markup:
-        dashed = Markup('<path d="{}" stroke="#1b2430" stroke-dasharray="4 3"/>')
+        dashed = Markup('<path d="{}" stroke="var(--ink)" stroke-dasharray="4 3"/>')
         if line.x is not None and 0 <= self.x.share(line.x) <= 1:
             at = self.across(line.x)
             return dashed.format(f"M{at:.1f} {_TOP}V{_BOTTOM}") + self._beside(at, _TOP + 13, line.label)
@@ -207,8 +207,8 @@ class _Plot:
         if not (0 <= self.x.share(marker.x) <= 1 and 0 <= self.y.share(marker.y) <= 1):
             return Markup()
         x, y = self.across(marker.x), self.down(marker.y)
-        dot = Markup('<circle cx="{:.1f}" cy="{:.1f}" r="4.5" fill="#1b2430" stroke="#fff"/>').format(x, y)
-        return dot + self._beside(x, y + 18 if y < _BOTTOM - 24 else y - 9, marker.label)
+        dot = Markup('<circle cx="{:.1f}" cy="{:.1f}" r="4.5" fill="var(--ink)" stroke="var(--paper)"/>')
+        return dot.format(x, y) + self._beside(x, y + 18 if y < _BOTTOM - 24 else y - 9, marker.label)
 
     def _beside(self, x: float, y: float, words: str) -> Markup:
         if x > _LEFT + 0.6 * (_RIGHT - _LEFT):

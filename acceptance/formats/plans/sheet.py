@@ -40,6 +40,24 @@ class Section:
     figures: Callable[[], Sequence[tuple[str, str]]] = tuple  # headings and charts, drawn only for a page
     notes: Sequence[str] = ()
 
+    @property
+    def rows(self) -> int:
+        return sum(part.length for part in self.parts if isinstance(part, Table))
+
+
+@dataclass(frozen=True)
+class DrawnSection:
+    """A section on a page, with its charts."""
+
+    section: Section
+    anchor: str
+    figures: Sequence[tuple[str, str]]
+
+    @property
+    def entry(self) -> tuple[str, str]:
+        """Its line in the contents."""
+        return self.anchor, self.section.title
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -50,6 +68,15 @@ class Sheet:
     sections: Sequence[Section]
     notes: Sequence[str]
     warnings: Sequence[str] = field(default=())
+
+    @property
+    def rows(self) -> int:
+        return sum(section.rows for section in self.sections)
+
+    def drawn(self) -> list[DrawnSection]:
+        """The sections that have something to show on a page."""
+        every = (DrawnSection(each, f"s{n}", each.figures()) for n, each in enumerate(self.sections, 1))
+        return [each for each in every if each.section.parts or each.figures]
 
 
 def sheet_text(sheet: Sheet, *, every_row: bool = False, plain: bool = False) -> str:
