@@ -43,9 +43,9 @@ def test_a_long_table_shows_the_rest_of_its_rows_without_javascript(opened):
     assert page.locator(".slices tbody tr:visible").count() == 520
 
 
-def test_without_javascript_only_the_filter_is_missing(opened):
+def test_without_javascript_only_the_controls_are_missing(opened):
     with_it, without = (opened(result_html(blocked()), java_script_enabled=on) for on in (True, False))
-    words = with_it.inner_text("main").replace("Not passed only", "").split()
+    words = with_it.inner_text("main").replace(with_it.inner_text(".toolbar"), "").split()
     assert without.inner_text("main").split() == words
 
 

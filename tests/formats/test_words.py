@@ -25,7 +25,7 @@ def told(*arguments, **fields):
 def test_the_reason_names_where_each_requirement_falls_short():
     assert Summary(blocked()).why == (
         "PED-1 fails where light is night and weather is clear, and FA-1 lacks the evidence to pass "
-        "where road is town; 1 of 3 requirements is met."
+        "where road is town; (light=night, weather=rain) was never tested; 1 of 3 requirements is met."
     )
 
 

@@ -8,7 +8,7 @@ from acceptance.formats.check.columns import columns
 from acceptance.formats.check.definitions import defined, metric_names
 from acceptance.formats.check.findings import failing_count, finding
 from acceptance.formats.check.outline import Outline
-from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.check.summary import Summary
 from acceptance.formats.common.pages import compile_templates, render_page
 from acceptance.formats.common.text import one_line
 from acceptance.results.records import Measured, Result
@@ -77,7 +77,6 @@ def _render(template: str, result: Result) -> str:
         result=result,
         summary=summary,
         outline=Outline(summary),
-        promise=f"{PROMISE} {NOT_COVERED}",
         slices=slices,
         steps=steps,
         plots=plots,

@@ -10,10 +10,11 @@ from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from acceptance.formats.check.definitions import what_was_counted
 from acceptance.formats.check.findings import finding
 from acceptance.formats.check.slices import Reading, blocks, slice_name
 from acceptance.formats.check.steps import NO_SLICE, next_step
-from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.check.summary import Summary
 from acceptance.formats.common.text import harmless
 from acceptance.results.definitions import GoalResult
 from acceptance.results.records import Result, SliceResult
@@ -42,11 +43,12 @@ def _document(summary: Summary, most: int) -> str:
         notes = [
             summary.partial,
             reading.requirement.claim,
+            what_was_counted(reading.requirement),
             reading.confidence,
             *reading.notes,
         ]
         if n == 0:
-            notes += [f"{summary.headline}. {summary.why}", *summary.waivers, f"{PROMISE} {NOT_COVERED}"]
+            notes += [f"{summary.headline}. {summary.why}", summary.about, *summary.waivers, summary.promise]
         _element(suite, "system-out", "\n".join(filter(None, notes)))
     if untraced := [goal for goal in summary.result.goals if not goal.requirements]:
         _untraced_suite(root, untraced)

@@ -53,7 +53,7 @@ class Outline:
 
     @cached_property
     def blocking(self) -> list[Reading]:
-        return [reading for reading in self.summary.worst_first if reading.holds_back]
+        return [reading for reading in self.summary.worst_first if reading.blocks_the_release]
 
     def blockers(self, reading: Reading) -> list[Blocker]:
         """The worst slices that were tested, and one row that names what was not."""

@@ -263,6 +263,15 @@ class Reading:
         return bool(self.blocking) or not self.requirement.slices
 
     @property
+    def blocks_the_release(self) -> bool:
+        return self.holds_back and not self.requirement.advisory
+
+    @property
+    def standing(self) -> Verdict:
+        """The verdict of the worst slice that blocks or, if none does, the requirement's own."""
+        return (self.worst or self.requirement).verdict
+
+    @property
     def waived_beside_worst(self) -> str:
         """What a line that shows only the worst slice has to add, where a waived slice is worse."""
         if self.worst is None or self.worst.verdict is self.by_verdict[0].verdict:

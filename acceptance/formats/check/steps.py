@@ -99,7 +99,7 @@ def size_columns(reading: Reading) -> list[Column]:
     each = ", in each release" * bool(reading.requirement.baseline)
     every = [
         Column(f"would pass on{each}", with_failures_seen),
-        Column("with failures of at most", failures),
+        Column("failures allowed", failures),
         Column(f"{_as_observed(reading)}{each}", at_observed_rate),
     ]
     return [column for column in every if any(map(column.cell, reading.requirement.slices))]

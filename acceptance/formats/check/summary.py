@@ -5,7 +5,7 @@ from functools import cached_property
 
 from acceptance.formats.check.slices import Reading, slice_name
 from acceptance.formats.common import numbers
-from acceptance.results.records import RequirementResult, Result, SliceResult, WaiverResult, binding
+from acceptance.results.records import Result, SliceResult, WaiverResult, binding
 from acceptance.verdict import Verdict
 from acceptance.words import joined, listing, shorten
 
@@ -44,9 +44,7 @@ class Summary:
     @cached_property
     def worst_first(self) -> list[Reading]:
         def badness(reading: Reading) -> tuple[bool, int]:
-            return reading.holds_back and not reading.requirement.advisory, (
-                reading.worst or reading.requirement
-            ).verdict.severity
+            return reading.blocks_the_release, reading.standing.severity
 
         return sorted(self.readings, key=badness, reverse=True)
 
@@ -91,15 +89,21 @@ class Summary:
         return [r.id for r in self.result.requirements if r.advisory and r.verdict is not Verdict.PASS]
 
     def _why_not(self) -> str:
+        """What blocks the release. Only where nothing does, what the waivers excuse."""
         requirements, parts = binding(self.result.requirements), []
+        readings = [reading for reading in self.readings if not reading.requirement.advisory]
+        is_blocked = self.result.gate == "closed"
         for verdict, (one, several) in _NOT_PASSED.items():
-            found = [r for r in requirements if r.verdict is verdict]
-            if len(found) == 1:
-                parts.append(f"{found[0].id} {one}{_in_slices(found[0])}")
-            elif found:
-                ids = [r.id for r in found]
-                named = listing(ids, 4) if len(ids) > 4 else f"{listing(ids[:-1])} and {ids[-1]}"
-                parts.append(f"{named} {several}")
+            short = [
+                reading
+                for reading in readings
+                if reading.standing is verdict and reading.holds_back == is_blocked
+            ]
+            if len(short) == 1:
+                parts.append(f"{short[0].requirement.id} {one}{_in_slices(short[0])}")
+            elif short:
+                ids = [reading.requirement.id for reading in short]
+                parts.append(f"{listing(ids, 4) if len(ids) > 4 else joined(ids)} {several}")
         if untraced := [goal.id for goal in self.result.goals if not goal.requirements]:
             goals = "goals" if untraced[1:] else "goal"
             parts.append(
@@ -111,8 +115,14 @@ class Summary:
             rest.insert(
                 0, f"the {'doubt' if len(doubts) == 1 else 'doubts'} {joined(doubts)} {_be(len(doubts))} open"
             )
-        if waived := sum(found.waived for r in requirements for found in r.slices):
-            rest.append(f"{numbers.counted(waived, 'slice')} {_be(waived)} waived")
+        rest[:0] = _never_tested(readings)
+        if waived := [found.verdict for r in requirements for found in r.slices if found.waived]:
+            failing = waived.count(Verdict.FAIL) * is_blocked
+            rest.append(
+                f"{numbers.counted(len(waived), 'slice')} {_be(len(waived))} waived"
+                + f", with {numbers.counted(failing, 'failure')} among them" * bool(failing and waived[1:])
+                + " although it fails" * bool(failing and not waived[1:])
+            )
         return "; ".join([", and ".join(parts), *rest]) + "."
 
     def _why_it_passes(self) -> str:
@@ -127,6 +137,22 @@ class Summary:
         observed = [reading.requirement.id for reading in self.readings if reading.observed]
         but = f"; {listing(observed, 4)} only as observed, with no confidence" if observed else ""
         return f"{met} on the test results{where}{but}."
+
+    @property
+    def promise(self) -> str:
+        """What a pass means, with the risk as a figure, and what that does not cover."""
+        levels = {requirement.confidence for requirement in self.result.requirements}
+        risks = sorted(round(1 - level, 15) for level in levels if level is not None)
+        if not risks:
+            return "Every verdict here is as observed, so a system that misses its limit may well pass."
+        most = " or ".join(numbers.stated(risk, percent=True) for risk in risks)
+        most += ", by the requirement's confidence" * (len(risks) > 1)
+        return f"If a system misses its limit, the chance that it passes is at most {most}. {NOT_COVERED}"
+
+    @property
+    def about(self) -> str:
+        """The file's free fields, such as `system: AEB 2.4; document: SR-114`."""
+        return "; ".join(f"{name}: {value}" for name, value in self.result.about.items())
 
     @property
     def checked_at(self) -> str:
@@ -169,7 +195,7 @@ class Summary:
     def cautions(self) -> dict[str, list[Reading]]:
         """What a signer could overlook in requirements that do not block, and which those are."""
         found: dict[str, list[Reading]] = {}
-        for reading in (reading for reading in self.readings if not reading.holds_back):
+        for reading in (reading for reading in self.readings if not reading.blocks_the_release):
             for caution in reading.notes:
                 found.setdefault(caution, []).append(reading)
         return found
@@ -188,9 +214,17 @@ def _be(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def _in_slices(requirement: RequirementResult) -> str:
-    slices = requirement.slices
-    alike = [found for found in slices if found.verdict is requirement.verdict]
+def _never_tested(readings: list[Reading]) -> list[str]:
+    """A clause that names the untested slices that block, if there are any."""
+    names = (name for reading in readings if reading.requirement.per for name in reading.never_tested)
+    untested = [f"({name})" if ", " in name else name for name in dict.fromkeys(names)]
+    named = listing(untested, 3) if untested[3:] else joined(list(map(shorten, untested or [""])))
+    return [f"{named} {'were' if untested[1:] else 'was'} never tested"] if untested else []
+
+
+def _in_slices(reading: Reading) -> str:
+    slices = reading.requirement.slices
+    alike = [found for found in reading.blocking or slices if found.verdict is reading.standing]
     if len(alike) == 1 and alike[0].slice:
         return (
             f" where {shorten(' and '.join(f'{name} is {value}' for name, value in alike[0].slice.items()))}"
