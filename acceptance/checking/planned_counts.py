@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from acceptance.counting.count_plan import CountPlan, plan_count
+from acceptance.counting.count_plan import CountPlan, Neighbours, plan_count
 from acceptance.kinds.dispatch import rule_of
 from acceptance.spec.loaded import Spec
 from acceptance.spec.parts import parts_of
@@ -19,12 +19,12 @@ def planned_counts(
     """There is a plan for each part. No rows have been read yet, so the caller may add to the scans."""
     spec.refuse_unknown_data_sets(run.data)
     spec.refuse_unread_data_sets(run.data, requirements)
-    every = [part for requirement in spec.requirements for part in parts_of(requirement)]
+    neighbours = Neighbours([part for each in spec.requirements for part in parts_of(each)])
     with open_session(spec.data_sets, run) as session:
         yield (
             session,
             [
-                plan_count(session, part, spec.place(part), rule_of(part).measure, every)
+                plan_count(session, part, spec.place(part), rule_of(part).measure, neighbours)
                 for requirement in requirements
                 for part in parts_of(requirement)
             ],

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Self
 
 from acceptance.counting import accounting, measures
 from acceptance.counting.audits.event_logs import one_sided_filters
 from acceptance.counting.audits.groups import origins
 from acceptance.counting.audits.spelling import Spelling
-from acceptance.counting.audits.unknown_outcome import failing_elsewhere
+from acceptance.counting.audits.unknown_outcome import failing_rows_of
 from acceptance.counting.audits.untested_value import unsliced_conditions
 from acceptance.counting.confusion import matrix_measures
 from acceptance.counting.log_conditions import select_exposure
@@ -64,19 +65,24 @@ class CountPlan:
         )
 
 
+class Neighbours:
+    """What all of a file's requirements say of a data set, whether or not this run checks them."""
+
+    def __init__(self, requirements: Sequence[ResolvedRequirement]) -> None:
+        self.failing = cache(partial(failing_rows_of, requirements=requirements))
+        self.unsliced_conditions = cache(lambda plan: unsliced_conditions(plan, requirements))
+
+
 def plan_count(
     session: Session,
     requirement: ResolvedRequirement,
     place: str,
     measure_of: MeasureOf,
-    all_requirements: Sequence[ResolvedRequirement],
+    neighbours: Neighbours,
 ) -> CountPlan:
-    """`measure_of` says what the requirement's kind takes for events and trials.
-
-    `all_requirements` are the file's, whether or not this run checks them.
-    """
+    """`measure_of` says what the requirement's kind takes for events and trials."""
     releases = [_release(session, requirement, side, measure_of) for side in requirement.sides]
-    audits = [audit for release in releases for audit in _audits(session, release, all_requirements)]
+    audits = [audit for release in releases for audit in _audits(session, release, neighbours)]
     grouped = [
         (source, Audit(rows, rows, Spelling(source.origin, rows, own_events=True), ()))
         for audit in audits
@@ -92,8 +98,8 @@ def plan_count(
     for release in releases if requirement.criterion.built_in else ():
         if release.selection.sliced:
             matrix_measures(session.plan(release.side.name))
-    others = (other for other in all_requirements if other.id != requirement.id and selection.filter)
-    return CountPlan(requirement, place, releases, audits, bunching, failing_elsewhere(plan, others), grouped)
+    failing = neighbours.failing(plan) if selection.filter else "FALSE"
+    return CountPlan(requirement, place, releases, audits, bunching, failing, grouped)
 
 
 def _release(
@@ -113,13 +119,11 @@ def _release(
     return PlannedRelease(side, selection, exposure)
 
 
-def _audits(
-    session: Session, release: PlannedRelease, all_requirements: Sequence[ResolvedRequirement]
-) -> list[Audit]:
+def _audits(session: Session, release: PlannedRelease, neighbours: Neighbours) -> list[Audit]:
     selection, exposure, audits = release.selection, release.exposure, []
     for each in filter(None, (selection, exposure)):
         plan = session.plan(each.data_set)
-        unsliced = unsliced_conditions(plan, all_requirements)
+        unsliced = neighbours.unsliced_conditions(plan)
         for column in plan.columns_read(*map(Column, unsliced)):
             plan.look_for(column)
         audits.append(Audit(each, each, Spelling(plan, each, own_events=bool(release.side.metric)), unsliced))

@@ -78,7 +78,7 @@ class GroupedSource(Source):
         for column in (column for column in required if column in groups.varying):
             raise self._varies(groups, column)
         layout = self._layout(groups)
-        return [Piece(piece.name, piece.location, layout) for piece in groups.rows.pieces]
+        return [Piece(p.name, p.location, layout, spare_lines=p.spare_lines) for p in groups.rows.pieces]
 
     def _grouped(self, required: list[Column], optional: list[Column], careful: bool) -> _Groups:
         plan, where = self.origin.afresh(), self.origin.data.where

@@ -56,4 +56,4 @@ def place_in(rows: RowQueries) -> str:
 def described_place(rows: RowQueries, place: int) -> str:
     """Such as `run.csv:12`."""
     piece, line = divmod(place, LINES_A_PIECE)
-    return f"{rows.source.shown(rows.pieces[piece])}:{line}"
+    return f"{rows.source.shown(rows.pieces[piece])}:{rows.pieces[piece].line_in_file(line)}"

@@ -1,6 +1,7 @@
 """A data set is read in parts: groups of files that one query can read in the same way."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -72,6 +73,7 @@ class Layout:
     skip: int = 0  # lines before the first row
     zipped: bool = False
     checked: bool = False  # whether its rows are known to be tidy, so that nothing is left to doubt
+    is_even: bool = False  # whether every row is known to have the header's width, and no stray quote
     line: str = "row_number() OVER ()"  # counts on through the files of a part, unless `checked`
     explode: str | None = None  # the SQL of a list, each of whose elements makes a row
     table: str = ""  # the groups to read in place of the files. They have no order of their own
@@ -88,6 +90,11 @@ class Piece:
     folders: tuple[tuple[str, str | None], ...] = ()
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    spare_lines: Sequence[int] = field(default=(), compare=False)  # of a text file: those that start no row
+
+    def line_in_file(self, line: int) -> int:
+        """From a line as it is numbered without the spare ones."""
+        return line + bisect_right(range(len(self.spare_lines)), line, key=lambda n: self.spare_lines[n] - n)
 
 
 @dataclass(frozen=True)

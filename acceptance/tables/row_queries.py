@@ -85,7 +85,8 @@ class RowQueries(Atoms):
 
     def place(self, piece: int, line: int) -> str:
         """Such as `run.csv:12`, for a row that the engine numbered as `Layout.line` does."""
-        return f"{self.source.shown(self.pieces[piece])}:{line + self.starts[piece]}"
+        own = self.pieces[piece]
+        return f"{self.source.shown(own)}:{own.line_in_file(line + self.starts[piece])}"
 
     def _compiled(self, name: str, atom: Atom, compiler: Compiler) -> str:
         if name in self.integer_ids and isinstance(atom, Term) and isinstance(atom.node, Column):
@@ -135,7 +136,8 @@ class RowQueries(Atoms):
             for index, line, *found in rows or self.engine.stream(
                 self._search(compiler, test, values, extra) + ending
             ):
-                yield Located(part.pieces[index], line + starts[index], tuple(found), compiler)
+                piece = part.pieces[index]
+                yield Located(piece, piece.line_in_file(line + starts[index]), tuple(found), compiler)
                 limit = limit and limit - 1
             if limit == 0:
                 return
@@ -169,6 +171,6 @@ class RowQueries(Atoms):
         ]
 
 
-def is_lines(part: Part) -> bool:
+def is_lines(part: Part | Piece) -> bool:
     """Whether it is text that is read in place, on the assumption of one row a line."""
     return part.layout.format in ("delimited", "json") and not part.layout.checked

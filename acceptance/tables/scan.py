@@ -84,27 +84,58 @@ class Scan(RowQueries):
         return [int(total) for total in self.totals([sql.when(test, "n") for test in tests])]
 
     def totals(self, values: Sequence[str]) -> list[float]:
-        if not values:
-            return []
-        (found,) = self.engine.rows(sql.select(map(sql.total, values), self.summary))
-        return [total or 0.0 for total in found]
+        """Requirements ask the same questions of a scan again and again, so its answers are kept."""
+        known = self._known_totals
+        if new := [value for value in dict.fromkeys(values) if value not in known]:
+            (totals,) = self.engine.rows(sql.select(map(sql.total, new), self.summary))
+            known |= {value: total or 0.0 for value, total in zip(new, totals, strict=True)}
+        return [known[value] for value in values]
+
+    @cached_property
+    def _known_totals(self) -> dict[str, float]:
+        return {}
 
 
 def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> Scan:
     """Read the files where they are. If anything casts doubt on that, read them again with care."""
-    files = laid_out(plan, careful, cased_keys)
+    if not careful and (in_place := _in_place(plan, cased_keys)):
+        return in_place
+    files = laid_out(plan, True, cased_keys)
     try:
-        found = _reduced(files)
+        return _reduced(files)
     except Unreadable as error:
-        if not careful:
-            return scan(plan, careful=True, cased_keys=cased_keys)
         where = files.parts[0].pieces[0].name if len(plan.source.files) < 2 else f"'{plan.name}'"
         raise InputError(f"{where}: cannot be read ({error}). Write or copy it again.") from None
-    if careful or _is_tidy(found):
-        return found
-    for stored in {found.rows, found.cells, found.summary} - {""}:
-        plan.engine.drop(stored)
-    return scan(plan, careful=True, cased_keys=cased_keys)
+
+
+def _in_place(plan: ScanPlan, cased_keys: bool) -> Scan | None:
+    """The scan, if every line is accounted for. A count of the lines shows up lost rows and stray quotes."""
+    files = laid_out(plan, False, cased_keys)
+    read = _tried(files)
+    texts = [piece for piece in files.pieces if is_lines(piece) and piece.layout.format == "delimited"]
+    if texts and not (read and _has_every_row(read)) and all(map(plan.source.find_spare_lines, texts)):
+        files = laid_out(plan, False, cased_keys)
+        read = read and replace(read, parts=files.parts)
+        if not (read and _has_every_row(read)):
+            _drop(read)
+            read = _tried(files)
+    if read and _has_every_row(read) and read.count(["untidy"]) == [0]:
+        return read
+    _drop(read)
+    return None
+
+
+def _tried(files: RowQueries) -> Scan | None:
+    try:
+        return _reduced(files)
+    except Unreadable:
+        return None
+
+
+def _drop(read: Scan | None) -> None:
+    if read:
+        for stored in {read.rows, read.cells, read.summary} - {""}:
+            read.engine.drop(stored)
 
 
 def parts_of(source: Source, wanted: Wanted, careful: bool, read: PieceReader | None = None) -> list[Part]:
@@ -176,16 +207,9 @@ def _fingerprints(compiler: Compiler, files: RowQueries) -> list[str]:
     ]
 
 
-def _is_tidy(found: Scan) -> bool:
-    """Whether every line was one row.
-
-    A count of the lines shows up blank ones, line breaks and stray quotes.
-    """
-    if found.count(["untidy"]) != [0]:
-        return False
-    if not any(map(is_lines, found.parts)):
+def _has_every_row(read: Scan) -> bool:
+    if not any(map(is_lines, read.parts)):
         return True
-    counted = [part for part in found.parts if not is_lines(part)]
-    others = (found.engine.rows(found.compiler(part).query(["COUNT(*)"]))[0][0] for part in counted)
-    lines = (found.source.lines_of_rows(p) for part in found.parts if is_lines(part) for p in part.pieces)
-    return bool(found.size == sum(others) + sum(lines))
+    counted = [part for part in read.parts if not is_lines(part)]
+    others = (read.engine.rows(read.compiler(part).query(["COUNT(*)"]))[0][0] for part in counted)
+    return bool(read.size == sum(others) + sum(map(read.source.lines_of_rows, filter(is_lines, read.pieces))))

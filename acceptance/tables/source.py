@@ -1,7 +1,9 @@
 """Where a data set's rows come from: files, matched boxes or a DataFrame."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -18,6 +20,7 @@ from acceptance.tables.passed_over import passed_over
 from acceptance.tables.pieces import pieces_of
 from acceptance.tables.pieces import wanted_of as wanted_of
 from acceptance.tables.readers import frames
+from acceptance.tables.readers.spare_lines import spare_lines
 from acceptance.tables.run import Run
 
 if TYPE_CHECKING:
@@ -44,6 +47,7 @@ class Source:
         self.given = given_paths(run.data[self.name]) if self.name in run.data else None
         self._folder, self._hasher = data_set.home or data_set.folder, hasher
         self._origins: dict[str, File] = {}
+        self._spare_lines: dict[str, Sequence[int]] = {}
         self._absolute = False
         self.joins: list[Addition] = []
         self.needed_care = False  # whether its files have had to be read with care
@@ -103,7 +107,7 @@ class Source:
             return [frames.frame(name, self.frame, wanted, self.engine)]
         read = list(pieces_of(self.files, wanted, self.engine, careful=careful))
         self._origins |= {piece.name: file for file, piece in read}
-        found = [piece for _, piece in read]
+        found = [self._with_spare_lines(piece) for _, piece in read]
         if not wanted.whole_rows:
             unread = passed_over(*self._patterns, self.files, wanted)
             self._doubts_of_readers = [*unread, *(doubt for piece in found for doubt in piece.doubts)]
@@ -118,8 +122,22 @@ class Source:
         return self._origins[piece.name]
 
     def lines_of_rows(self, piece: Piece) -> int:
-        """How many rows a text file has if each line below its header is one."""
-        return max(self._hasher.of(self.file_of(piece)).lines - piece.layout.skip, 0)
+        """How many rows a text file has if each line below its header is one, but for the spare lines."""
+        lines = self._hasher.of(self.file_of(piece)).lines
+        return max(lines - piece.layout.skip - bisect_right(piece.spare_lines, lines), 0)
+
+    def find_spare_lines(self, piece: Piece) -> bool:
+        """Whether the file can be read in place all the same. Its pieces have the lines from then on."""
+        if (lines := spare_lines(self.file_of(piece), piece.layout)) is not None:
+            self._spare_lines[piece.name] = lines.tolist()
+        return lines is not None
+
+    def _with_spare_lines(self, piece: Piece) -> Piece:
+        if piece.layout.checked or piece.name not in self._spare_lines:
+            return piece
+        return replace(
+            piece, layout=replace(piece.layout, is_even=True), spare_lines=self._spare_lines[piece.name]
+        )
 
     def portable(self, path: str | Path) -> str:
         """As seen from the requirement file's folder, so that another checkout gives the same result."""

@@ -11,10 +11,10 @@ from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import counted, shorten
 
 
-def failing_elsewhere(plan: ScanPlan, others: Iterable[ResolvedRequirement]) -> str:
-    """The test for the rows that other requirements count as failures."""
+def failing_rows_of(plan: ScanPlan, requirements: Iterable[ResolvedRequirement]) -> str:
+    """The test for the rows that any of the requirements counts as failures."""
     tests = []
-    for other in (other for other in others if other.side.name == plan.name):
+    for other in (other for other in requirements if other.side.name == plan.name):
         metric, built_in = other.side.metric, other.criterion.built_in
         if metric:
             measure = measures.custom(plan, metric, other.criterion)
@@ -33,6 +33,8 @@ def unknown_outcome(selection: Selection, fails_elsewhere: str) -> Iterator[Doub
     A missed object has no position error. That hides nothing where another requirement counts the miss.
     """
     measure = selection.measure
+    if selection.filters and selection.scan.count([measure.unknown]) == [0]:
+        return
     is_lost = sql.all_of(measure.unknown, f"NOT {fails_elsewhere}")
     may_count = sql.any_of(is_lost, f"{sql.is_true(measure.involved)} AND NOT {measure.unknown}")
     for where in selection.filters:

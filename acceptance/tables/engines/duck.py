@@ -118,8 +118,9 @@ class DuckDB:
         if layout.format == "json":
             return f"read_json({options}, format = 'newline_delimited', records = true{more})", index
         # The sniffer drops rows and rounds numbers in silence, so nothing is left to it.
-        # Strict mode trips over a line break in the first row's cells, and a tidy copy has no need of it.
-        strict = f"auto_detect = false, header = false, comment = '', strict_mode = {not layout.checked}"
+        # Strict mode trips over mixed line ends, and over a line break in the first row's cells.
+        is_strict = not (layout.checked or layout.is_even)
+        strict = f"auto_detect = false, header = false, comment = '', strict_mode = {is_strict}"
         dialect = f"delim = {sql.text(layout.delimiter)}, quote = '\"', escape = '\"', skip = {layout.skip}"
         return f"read_csv({options}, {strict}, {dialect})", "file_index"
 
