@@ -53,7 +53,7 @@ def predictive_bounds(
 class AtPrevalence(Rule):
     name = "'prevalence'"
     stored_as = "proportion"
-    features = frozenset({"prevalence", "collapse", "weigh"})
+    features = frozenset({"prevalence", "collapse", "weigh", "weight"})
     why_no_others = "its bound rests on two plain counts, at a single look"
     on_correlated_rows = Proportion.on_correlated_rows
     why_not_explored = "its metric is no single share or rate"

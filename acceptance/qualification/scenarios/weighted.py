@@ -72,6 +72,14 @@ def _of_weights() -> Iterator[Scenario]:
             _fixed(population, 4000, is_rate=True),
         )
         yield Scenario("weights, rate", f"{description}, 4,000 runs", judge, experiment, role)
+    good = kinds((0, 1, 896), (1, 1, 1), (0.1, 0.1, 40), (0, 0.1, 63))
+    text, limit = "half of the limit, 80% of the failures in a targeted tail", 2 * good.truth
+    yield Scenario("weights", f"{text}, 1,500 runs", rule(f"crash <= {limit}"), _fixed(good, 1500), Role.GOOD)
+    judge = rule(f"crash <= {limit}", method="sequential", expect=good.truth)
+    looks = growing(good, 40, samples.of_weighted)
+    yield Scenario("sequential, weights", f"{text}, within 1,600 runs", judge, looks, Role.GOOD)
+    judge, experiment = rule(f"brakes <= {limit} per km"), _fixed(good, 1500, is_rate=True)
+    yield Scenario("weights, rate", f"{text}, 1,500 runs", judge, experiment, Role.GOOD)
 
 
 def _labelled(miss_rate: float, catches: float, marks: float) -> Population:
@@ -112,3 +120,6 @@ def _of_labels() -> Iterator[Scenario]:
     judge = rule("miss_rate <= 1%", method="sequential", expect=0.005, labels_reveal=0.9)
     looks = every_look(partial(binomial, chance=0.009), 10_000)
     yield Scenario(name, f"{text}, a look after every trial up to 10,000", judge, looks)
+    judge = rule("miss_rate <= 1%", labels_reveal=0.9)
+    good = enumerated(partial(Counts.of, size=2546), partial(binomial, 2546, 0.0045))
+    yield Scenario(name, f"0.5% against 1%, {text}, 2,546 trials", judge, good, Role.GOOD)

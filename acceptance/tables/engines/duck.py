@@ -108,7 +108,7 @@ class DuckDB:
                 f"""list_position([{sql.texts(map(os.path.abspath, locations))}], "acceptance file") - 1"""
             )
         if layout.format == "parquet":
-            return _parquet(locations, more), index
+            return parquet_rows(locations, more), index
         names = layout.header if layout.format == "json" else [f"c{n}" for n in range(len(layout.header))]
         columns = ", ".join(f"{sql.text(name)}: 'VARCHAR'" for name in names)
         options = (
@@ -173,7 +173,7 @@ class DuckDB:
             if (signature := repr(stored[path])) not in known:
                 halves = {name for name, _, _, logical, *_ in stored[path] if "Float16" in str(logical)}
                 names = {name for name, *_ in stored[path]}
-                known[signature] = _as_stored(self._describe(_parquet([str(path)])), names, halves)
+                known[signature] = _as_stored(self._describe(parquet_rows([str(path)])), names, halves)
             schemas.append(with_metadata(known[signature], metadata[path]))
         return schemas
 
@@ -250,7 +250,7 @@ def _paths(paths: Sequence[str]) -> str:
     return f"[{sql.texts(glob.escape(os.path.abspath(path)) for path in paths)}]"
 
 
-def _parquet(paths: Sequence[str], more: str = "") -> str:
+def parquet_rows(paths: Sequence[str], more: str = "") -> str:
     """A file's statistics leave NaN out. Trusting them would let a NaN score pass for a detection."""
     return f"read_parquet({_paths(paths)}, hive_partitioning = false, can_have_nan = true{more})"
 
