@@ -112,3 +112,12 @@ def test_smirks_kinds_of_requirement_run_on_kitti(real_data):
         "POSITION": ((detected.position_error_m > 0.5).sum(), len(detected)),
     }
     assert [found[id].verdict for id in ("RECALL", "NEAR", "RUNS")] == ["fail"] * 3
+
+
+def test_two_variants_share_limits_that_fit_on_one_screen():
+    files = [EXAMPLES / "variants" / f"{name}.yaml" for name in ("city", "highway", "common")]
+    city, highway = (acceptance.check(file)["PED"] for file in files[:2])
+    assert (city.verdict, highway.verdict) == ("pass", "fail")
+    assert [s.limit for s in city.slices] == [0.015, 0.03, 0.1, 0.01, 0.02, 0.1]
+    assert [s.limit for s in highway.slices] == [0.015, 0.03, 0.02, 0.01, 0.02, 0.02]
+    assert sum(len(file.read_text(encoding="utf-8").splitlines()) for file in files) <= 30
