@@ -17,9 +17,11 @@ def sentence(requirement: ResolvedRequirement) -> str:
     else:
         opening = f"With {percent(rule.confidence)} confidence"
         opening += " (two-sided)" * (rule.sides == 2) + " at every look" * (rule.method == "sequential")
-    parts = [
-        f"{opening}, {rule.subject} is {_RELATIONS[requirement.criterion.operator]} {_limit(requirement)}"
+    limits = [
+        f"{_RELATIONS[side.operator]} {_limit(replace(requirement, criterion=side))}"
+        for side in reversed(requirement.criterion.sides)
     ]
+    parts = [f"{opening}, {rule.subject} is {joined(limits)}"]
     slicings = [list(map(requirement.side.data.condition_name, per)) for per in stated.slicings if per]
     if slicings:
         each = [f"for each {'combination of ' * (len(names) > 1)}{joined(names)}" for names in slicings]

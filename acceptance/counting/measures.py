@@ -234,8 +234,8 @@ def _excess_faults(events: _Amount, trials: _Amount, excess: str) -> list[Fault]
 
 def beyond_limit(atoms: Atoms, criterion: Criterion) -> Measure:
     """A quantile is judged by the share of values beyond its limit."""
-    assert criterion.quantile is not None
-    value = parse_expression(criterion.quantile.value)
+    assert criterion.value is not None
+    value = parse_expression(criterion.value)
     beyond = call(_BEYOND[criterion.operator], value, Constant(criterion.limit, "number"))
     found = _among_trials(atoms, beyond, IS_BOX if atoms.data.boxes else TRUE, True)
     return replace(found, outcomes=(), others=(value,))

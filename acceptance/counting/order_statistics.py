@@ -21,8 +21,8 @@ from acceptance.tables.scan_plan import Atoms
 
 def badness(atoms: Atoms, criterion: Criterion) -> str:
     """Each row's value, turned so that a higher one is worse."""
-    assert criterion.quantile is not None
-    value = Term(parse_expression(criterion.quantile.value), "number", near=criterion.limit)
+    assert criterion.value is not None
+    value = Term(parse_expression(criterion.value), "number", near=criterion.limit)
     return atoms.detail(formula("{0}" if criterion.is_upper else "-{0}", value))
 
 

@@ -8,8 +8,12 @@ from typing import TYPE_CHECKING, Any
 from acceptance.errors import InputError
 from acceptance.kinds.auc import Auc
 from acceptance.kinds.baseline import ProportionAgainstBaseline, RateAgainstBaseline
+from acceptance.kinds.between import ProportionBetween, QuantileBetween
 from acceptance.kinds.f1 import F1
+from acceptance.kinds.mean import Mean
+from acceptance.kinds.mean_baseline import MeanAgainstBaseline
 from acceptance.kinds.mix import MixedProportion, MixedRate
+from acceptance.kinds.normal import NormalMean, NormalQuantile
 from acceptance.kinds.prevalence import AtPrevalence
 from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.quantile import QuantileRule
@@ -28,11 +32,17 @@ KINDS: dict[tuple[Kind, Feature | None], type[Rule]] = {
     ("proportion", "mix"): MixedProportion,
     ("proportion", "baseline"): ProportionAgainstBaseline,
     ("proportion", "prevalence"): AtPrevalence,
+    ("proportion", "two limits"): ProportionBetween,
     ("rate", None): Rate,
     ("rate", "mix"): MixedRate,
     ("rate", "baseline"): RateAgainstBaseline,
     ("f1", None): F1,
     ("quantile", None): QuantileRule,
+    ("quantile", "normal"): NormalQuantile,
+    ("quantile", "two limits"): QuantileBetween,
+    ("mean", None): Mean,
+    ("mean", "baseline"): MeanAgainstBaseline,
+    ("mean", "normal"): NormalMean,
     ("auc", None): Auc,
 }
 
@@ -58,6 +68,8 @@ def rule_for(criterion: Criterion, confidence: float, *, mixed: bool = False, **
         "mix": mixed,
         "baseline": criterion.baseline,
         "prevalence": settings.get("prevalence") is not None,
+        "normal": criterion.is_normal,
+        "two limits": criterion.lower_side,
     }
     features = [feature for feature, is_used in used.items() if is_used]
     kind = _kind(criterion, features)
@@ -124,9 +136,15 @@ def _features(requirement: ResolvedRequirement) -> dict[Feature, str]:
     used: dict[Feature, str] = {feature: feature for feature, is_asked in asked.items() if is_asked}
     if stated.method == "sequential" or stated.method == "rule_of_three":
         used[stated.method] = "method"
+    if stated.method == "normal":
+        used["normal"] = "method"
+    if requirement.criterion.lower_side:
+        used["two limits"] = "criterion"
     return used
 
 
 def _unsupported(kind: type[Rule], feature: Feature) -> str:
+    if feature == "two limits":
+        return f"{kind.name} takes one limit. Write a requirement for each."
     remedy = _REMEDIES.get(feature, f"Remove '{feature}'.")
     return f"{kind.name} cannot go with '{feature}': {kind.why_no_others}. {remedy}"

@@ -11,19 +11,19 @@ import numpy as np
 
 from acceptance.kinds.columns import Columns, as_numbers, as_rows
 from acceptance.kinds.proportion import Proportion
-from acceptance.kinds.rule import Judgement, Problems
+from acceptance.kinds.rule import Judgement
 from acceptance.spec.criteria import Quantile
 from acceptance.stats.bisection import for_all, least_whole
 from acceptance.stats.bounds import Bounds, Floats, Mask
 from acceptance.stats.tallies import ClusteredTrials, Counts, Tally
 from acceptance.verdict import Operator
-from acceptance.words import percent, plain_number
+from acceptance.words import plain_number
 
 if TYPE_CHECKING:
     from acceptance.counting.counter import RequirementCounter
     from acceptance.counting.measures import Measure
     from acceptance.counting.order_statistics import OrderedValues
-    from acceptance.spec.resolution import ResolvedRequirement, Side
+    from acceptance.spec.resolution import Side
     from acceptance.tables.scan_plan import ScanPlan
 
 
@@ -48,26 +48,22 @@ class QuantileRule(Proportion):
     def operator(self) -> Operator:
         return "<" if self.limit == 1 else "<="  # max(x) >= L asks that not every value is beyond L
 
-    def problems(self, requirement: ResolvedRequirement) -> Problems:
-        from acceptance.spec.expressions.parsing import parse_expression
-        from acceptance.spec.expressions.tree import kind
-
-        yield from super().problems(requirement)
-        if kind(parse_expression(self._quantile.value)) in ("text", "truth"):
-            yield "criterion", "a quantile is taken of a number, as in p99(abs(error_m))."
-
     def measure(self, plan: ScanPlan, side: Side) -> Measure:
-        from acceptance.counting import measures, order_statistics
+        from acceptance.counting import measures, order_statistics, values
 
         order_statistics.badness(plan, self.criterion)
-        return measures.beyond_limit(plan, self.criterion)
+        measure = measures.beyond_limit(plan, self.criterion)
+        if self.value_range is None:
+            return measure
+        outside = values.range_fault(plan, self.criterion, self.value_range).within(measure.involved)
+        return replace(measure, faults=(*measure.faults, outside))
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
         from acceptance.counting.order_statistics import OrderedValues
 
         assert isinstance(tally, Counts | ClusteredTrials)
         with closing(OrderedValues(counter.grid, counter.selection, tally)) as values:
-            estimate, bounds = self._order_statistics(values)
+            estimate, bounds = self.order_statistics(values)
         return self.cluster_details(tally) | {
             "share_beyond": as_rows(self.measured(tally, judgement)),
             "estimate": as_numbers(estimate),
@@ -75,7 +71,7 @@ class QuantileRule(Proportion):
             "upper": as_numbers(bounds.upper),
         }
 
-    def _order_statistics(self, values: OrderedValues) -> tuple[Floats, Bounds]:
+    def order_statistics(self, values: OrderedValues) -> tuple[Floats, Bounds]:
         """The estimate and the bounds, NaN where there are too few values.
 
         A bound is the value at which the verdict would change if the limit were moved there.
@@ -91,9 +87,7 @@ class QuantileRule(Proportion):
 
     @property
     def subject(self) -> str:
-        level = self._quantile.level
-        which = "the least value" if level == 0 else "the greatest value" if level == 1 else None
-        return f"{which or f'the {percent(level)} quantile'} of {self._quantile.value}"
+        return f"{self._quantile.words} of {self.criterion.value}"
 
     def amount(self, value: float) -> str:
         return plain_number(value)

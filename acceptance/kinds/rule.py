@@ -14,11 +14,12 @@ from acceptance.doubts import Doubt
 from acceptance.errors import InternalError
 from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.spec.criteria import Criterion, Method
+from acceptance.spec.values import Range
 from acceptance.stats.bounds import Bounds, Floats, Mask
 from acceptance.stats.flagging import Yield
 from acceptance.stats.gaffke import Gaffke
 from acceptance.stats.tallies import Counts, Tally, Totals
-from acceptance.verdict import Operator, Verdict, decide
+from acceptance.verdict import Operator, Verdict, decide, worst
 from acceptance.words import plain_number
 
 if TYPE_CHECKING:
@@ -41,8 +42,10 @@ Feature = Literal[
     "prevalence",
     "sequential",
     "rule_of_three",
+    "normal",
+    "two limits",
 ]
-StoredKind = Literal["proportion", "rate", "quantile", "auc"]
+StoredKind = Literal["proportion", "rate", "quantile", "auc", "mean"]
 Guarantee = Literal["proven", "simulated", "none"]
 Problems = Iterator[tuple[str, str]]  # a key of the requirement, and what is wrong with it
 _Values = TypeVar("_Values", float, Floats)
@@ -100,6 +103,8 @@ class Rule(ABC):
     prevalence: float | None = None
     sample: Sample | None = None  # which tunes the bet of a sequential test
     labels_reveal: float = 1.0  # the least share of the true failures that the tally holds
+    value_range: Range | None = None
+    spread: float | None = None  # the standard deviation that a plan expects of the values
     shared_by: int = 1  # the number of bounds that share the risk (Bonferroni)
     verdicts_only: bool = False  # whether a slow bound may stop once it knows its side of the limit
 
@@ -110,6 +115,7 @@ class Rule(ABC):
     on_correlated_rows: ClassVar[frozenset[Method]] = frozenset()  # the methods with a bound for those
     why_not_explored: ClassVar[str | None] = None  # if `explore` cannot search for its weak spots
     over_exposure: ClassVar[bool] = False  # whether its size is an exposure, in the criterion's unit
+    counts_failures: ClassVar[bool] = True  # whether a plan can model it by failures against one limit
     has_two_counts: ClassVar[bool] = False  # whether a plan has to model two counts of failures
     sized_by_class: ClassVar[bool] = False  # whether a plan's size is that of each class
 
@@ -178,6 +184,9 @@ class Rule(ABC):
         verdicts = [
             decide(a, b, operator, limit) for a, b in zip(lower.tolist(), upper.tolist(), strict=True)
         ]
+        if below := self.criterion.lower_side:
+            ends = zip(verdicts, lower.tolist(), upper.tolist(), strict=True)
+            verdicts = [worst([v, decide(a, b, below.operator, below.limit)]) for v, a, b in ends]
         judged = Judgement(
             value, Bounds(lower, upper), methods.tolist(), verdicts, tested, found.guarantee, tested & False
         )
@@ -218,7 +227,7 @@ class Rule(ABC):
 
     def verdicts(self, tally: Tally) -> Judgement:
         """As `judge`, but quicker, since its bounds are good for nothing but the verdicts."""
-        return replace(self, verdicts_only=True).judge(tally)
+        return replace(self, verdicts_only=not self.criterion.lower_side).judge(tally)
 
     def gaffke(self, limit: float) -> Gaffke:
         """The bounds for clusters. `limit` is the rule's own, on the scale of the units."""
@@ -234,12 +243,14 @@ class Rule(ABC):
         """What is wrong with a requirement of this kind, beyond the features that it uses."""
         if self.method != "sequential":
             return
+        limits = [(self.limit, self.events_are_failures)]
+        limits += [(side.limit, False) for side in self.criterion.sides[1:]]
         if self.expect is None:
             yield (
                 "method",
                 "'method: sequential' needs 'expect', the value that you expect, fixed before testing.",
             )
-        elif self.expect == self.limit or (self.expect < self.limit) != self.events_are_failures:
+        elif any(self.expect == limit or (self.expect < limit) != is_upper for limit, is_upper in limits):
             yield "expect", f"'expect' must be on the good side of the limit in '{self.criterion.text}'."
         elif self.labels_reveal < 1 and self.failure_rate(self.expect) >= self.labelled_limit:
             yield "expect", "'expect' must be on the good side of the limit times 'labels_reveal'."

@@ -19,29 +19,38 @@ from acceptance.spec.units import (
     spelt_out,
 )
 from acceptance.verdict import Operator
-from acceptance.words import shorten
+from acceptance.words import percent, shorten
 
 _OPERATORS: dict[str, Operator] = {"<=": "<=", "≤": "<=", "<": "<", ">=": ">=", "≥": ">=", ">": ">"}
 _SHAPE = re.compile(r"(?P<subject>.*[^<>≤≥=])(?P<operator><=|>=|[<>≤≥])(?P<limit>[^<>≤≥=]+)")
 _NAME = re.compile(r"[^\W\d][\w.-]*(?: [\w.-]+)*")
 _QUANTILE = re.compile(
-    r"(?:p(?P<level>[0-9]{1,3}(?:\.[0-9]{1,12})?)|(?P<end>max|min)) ?\((?P<value>.+)\)", re.I
+    r"(?:p(?P<level>[0-9]{1,3}(?:\.[0-9]{1,12})?)|(?P<end>max|min)|median) ?\((?P<value>.+)\)", re.I
 )
+_AVERAGE = re.compile(r"(?:mean|(?P<rms>rms)) ?\((?P<value>.+)\)", re.I)
+_TWO_LIMITS = re.compile(r"(?P<limit>[^<>≤≥=()]+)(?P<operator><=|>=|[<>≤≥])(?P<rest>[^<>≤≥=].*[<>≤≥].*)")
+_FUNCTIONS = "The figures of a column are mean(x), rms(x), median(x) and quantiles such as p99(x)."
+_TURNED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 _AMOUNT = rf"{NUMBER} ?%?"
 _DIFFERENCE = re.compile(rf"baseline(?: ?(?P<sign>[-+]) ?(?P<amount>{_AMOUNT}))?", re.I)
 _RATIO = re.compile(rf"(?P<before>{_AMOUNT}) ?[*×x] ?baseline|baseline ?[*×] ?(?P<after>{_AMOUNT})", re.I)
 _EXAMPLES = "Write it like 'miss_rate <= 1%' or 'false_alarms <= 2 per 10,000 km'."
 
 
-Method = Literal["auto", "rule_of_three", "observed", "sequential"]
-Kind = Literal["proportion", "f1", "auc", "quantile", "rate"]
+Method = Literal["auto", "rule_of_three", "observed", "sequential", "normal"]
+Kind = Literal["proportion", "f1", "auc", "quantile", "rate", "mean"]
 
 
 @dataclass(frozen=True)
 class Quantile:
-    value: str  # an expression
     level: float  # 0 for `min` and 1 for `max`
     above: float  # 1 − level, with no rounding
+
+    @property
+    def words(self) -> str:
+        """Such as `the 99% quantile`."""
+        named = {0: "the least value", 0.5: "the median", 1: "the greatest value"}
+        return named.get(self.level, f"the {percent(self.level)} quantile")
 
 
 @dataclass(frozen=True)
@@ -55,12 +64,21 @@ class Criterion:
     per: Quantity | None = None
     quantile: Quantile | None = None
     baseline: Literal["difference", "ratio"] | None = None
+    average: Literal["mean", "rms"] | None = None
+    value: str | None = None  # the expression that a quantile or an average is taken of
+    lower_side: "Criterion | None" = None  # with two limits, that from below. This is then the one from above
+    is_normal: bool = False  # whether its values are taken to be normal
+
+    @property
+    def sides(self) -> tuple["Criterion", ...]:
+        """One for each limit."""
+        return (self, self.lower_side) if self.lower_side else (self,)
 
     @property
     def kind(self) -> Kind:
         """What sort of figure the metric is, as its grammar shows."""
-        if self.quantile:
-            return "quantile"
+        if self.value:
+            return "quantile" if self.quantile else "mean"
         return "rate" if self.per else self.built_in.kind if self.built_in else "proportion"
 
     @property
@@ -89,6 +107,8 @@ class Criterion:
             if self.baseline == "ratio" or not (per or self.per):
                 return value
             amount = repr(value)
+        if self.average or self.is_normal:
+            return parse_number(text)
         if self.per is None:
             if per is not None:
                 raise InputError(f"'{text}' is a rate, but '{self.text}' is not. Write it like 0.5%.")
@@ -100,11 +120,37 @@ class Criterion:
         return parse_number(amount) * (self.per.amount / (per.amount * factor))
 
 
-def parse_criterion(text: str, *, observed: bool = False) -> Criterion:
+def parse_criterion(text: str, *, observed: bool = False, normal: bool = False) -> Criterion:
     """Read a criterion and refuse one that makes no sense. `observed` allows a limit of zero."""
     if len(text) > EXPRESSION_LENGTH:
         raise InputError(f"the criterion is longer than {EXPRESSION_LENGTH:,} characters. {_EXAMPLES}")
     text = " ".join(text.split())
+    both = _TWO_LIMITS.fullmatch(text.replace("−", "-"))
+    criterion = _with_two_limits(text, both, observed) if both else _with_one_limit(text, observed)
+    if normal and (criterion.value is None or criterion.average == "rms"):
+        raise InputError(
+            f"normal bounds are for mean(x) or a quantile such as p99(x), and not for {criterion.metric}."
+        )
+    return replace(criterion, is_normal=normal)
+
+
+def _with_two_limits(text: str, both: re.Match[str], observed: bool) -> Criterion:
+    """Such as `-0.1 <= mean(error) <= 0.1`."""
+    second = _with_one_limit(both["rest"].strip(), observed)
+    first = _with_one_limit(
+        f"{second.metric} {_TURNED[_OPERATORS[both['operator']]]} {both['limit']}", observed
+    )
+    upper, lower = (first, second) if first.is_upper else (second, first)
+    if upper.is_upper == lower.is_upper or (upper.baseline, upper.per) != (lower.baseline, lower.per):
+        raise InputError(f"cannot read the limits of '{shorten(text)}'. Write two like '-1 <= mean(x) <= 1'.")
+    if lower.limit >= upper.limit:
+        raise InputError(
+            f"nothing can be shown to meet '{shorten(text)}'. Put the lower limit below the upper."
+        )
+    return replace(upper, text=text, lower_side=lower)
+
+
+def _with_one_limit(text: str, observed: bool) -> Criterion:
     shape = _SHAPE.fullmatch(text.replace("−", "-"))
     if not shape:
         raise InputError(f"cannot read the criterion '{shorten(text)}'. {_EXAMPLES}")
@@ -120,8 +166,12 @@ def parse_criterion(text: str, *, observed: bool = False) -> Criterion:
     criterion = Criterion(text, subject, _OPERATORS[shape["operator"]], limit, per, baseline=baseline)
     if found := _QUANTILE.fullmatch(subject):
         return _with_quantile(criterion, found, observed)
+    if average := _AVERAGE.fullmatch(subject):
+        return _with_average(criterion, average, amount)
     if not _NAME.fullmatch(subject):
-        raise InputError(f"'{shorten(subject)}' is not the name of a metric. {_EXAMPLES}")
+        raise InputError(
+            f"'{shorten(subject)}' is not the name of a metric. {_FUNCTIONS if '(' in subject else _EXAMPLES}"
+        )
     _check_metric(criterion)
     if baseline:
         _check_margin(criterion, amount)
@@ -163,6 +213,20 @@ def _limit(text: str) -> tuple[float, Literal["difference", "ratio"] | None]:
     return parse_number(text), None
 
 
+def _with_average(criterion: Criterion, found: re.Match[str], written: str) -> Criterion:
+    if criterion.per:
+        raise InputError(
+            f"{shorten(criterion.metric)} takes a plain number as its limit, in the unit of its values. "
+            "To slice it, put  per: CONDITION  on a line of its own."
+        )
+    criterion = replace(criterion, average="rms" if found["rms"] else "mean", value=found["value"])
+    if criterion.baseline == "ratio":
+        _check_margin(criterion, written)
+    if found["rms"] and criterion.baseline == "difference" and not criterion.limit:
+        return replace(criterion, baseline="ratio", limit=1.0)  # the same requirement, and it can be paired
+    return criterion
+
+
 def _with_quantile(criterion: Criterion, found: re.Match[str], observed: bool) -> Criterion:
     if criterion.per or criterion.baseline:
         raise InputError("a quantile takes a plain number as its limit, not a rate or a baseline.")
@@ -173,14 +237,14 @@ def _with_quantile(criterion: Criterion, found: re.Match[str], observed: bool) -
                 f"no sample can bound {found['end']}(...). Use a quantile such as p99(...), "
                 "or add 'method: observed' to judge only the values seen."
             )
-    elif not 0 < (level := exact(found["level"] + "%")) < 1:
+    elif not 0 < (level := exact((found["level"] or "50") + "%")) < 1:
         raise InputError(f"p{found['level']} is no quantile. Write one between p0 and p100, such as p99.9.")
     if criterion.is_upper and 0 < level < exact("1%"):
         raise InputError(
             f"p{found['level']} is below the 1st percentile, so it requires almost nothing. "
             f"Did you mean p{float(level * 10_000):g}?"
         )
-    return replace(criterion, quantile=Quantile(found["value"], float(level), float(1 - level)))
+    return replace(criterion, value=found["value"], quantile=Quantile(float(level), float(1 - level)))
 
 
 def _check_metric(criterion: Criterion) -> None:

@@ -26,6 +26,7 @@ from acceptance.spec.units import (
     parse_share,
     parse_typed_quantity,
 )
+from acceptance.spec.values import Range, parse_range, parse_spread
 from acceptance.words import fold, shorten, suggestion
 
 _T = TypeVar("_T")
@@ -122,6 +123,12 @@ Confidence = Annotated[float, BeforeValidator(lambda value: parse_confidence(_fi
 Sides = Annotated[int, Field(ge=1, le=2), WithJsonSchema({"enum": [1, 2]})]
 Amount = Annotated[Quantity, PlainValidator(lambda value: parse_typed_quantity(_filled(value))), _NUMERIC]
 WindowField = Annotated[Window, PlainValidator(_window), WithJsonSchema({"type": "string"})]
+RangeField = Annotated[
+    Range,
+    PlainValidator(parse_range),
+    WithJsonSchema({"type": "array", "items": {"type": ["string", "number"]}, "minItems": 2, "maxItems": 2}),
+]
+Spread = Annotated[float, BeforeValidator(lambda value: parse_spread(_filled(value))), _NUMERIC]
 NotEmpty = Annotated[_T, Field(min_length=1)]
 
 

@@ -29,7 +29,7 @@ class Side:
 
     name: str
     data: DataSet
-    metric: Metric | None  # None for a built-in metric or a quantile
+    metric: Metric | None  # None for a built-in metric, a quantile or a mean
     exposure_name: str | None = None  # for a rate, the data set that holds the exposure
     exposure_unit: str | None = None  # and which of its units
 
@@ -155,9 +155,14 @@ def resolve_entry(
 
 
 def _criterion(text: str, method: object) -> Criterion:
-    criterion = parse_criterion(text, observed=method == "observed")
-    if criterion.quantile:
-        parse_expression(criterion.quantile.value)
+    criterion = parse_criterion(text, observed=method == "observed", normal=method == "normal")
+    if criterion.value and kind(parse_expression(criterion.value)) in ("text", "truth"):
+        example = (
+            "a quantile is taken of a number, as in p99"
+            if criterion.quantile
+            else "a mean is taken of a number, as in mean"
+        )
+        raise InputError(f"{example}(abs(error_m)). For a share of rows, define it under 'metrics'.")
     return criterion
 
 
@@ -171,7 +176,7 @@ def check_criterion_alone(index: int, document: Document) -> None:
     names = [name for block in blocks if isinstance(block, dict) for name in block]
     try:
         criterion = _criterion(text, raw.get("method"))
-        known = criterion.quantile or criterion.built_in or fold(criterion.metric) in map(fold, names)
+        known = criterion.value or criterion.built_in or fold(criterion.metric) in map(fold, names)
         if blocks and not known:
             raise _unknown_metric(criterion, names)
     except InputError as error:
@@ -227,7 +232,7 @@ def _limits(stated: Requirement, criterion: Criterion, expect: float | None) -> 
 
 
 def _has(data: DataSet, criterion: Criterion) -> bool:
-    if criterion.quantile:
+    if criterion.value:
         return True
     return data.has_matrix if criterion.built_in else data.metric(criterion.metric) is not None
 

@@ -33,6 +33,10 @@ def in_order_of_precedence(limits: list[SliceLimit]) -> tuple[SliceLimit, ...]:
 
 def with_limit(criterion: Criterion, written: str, *, observed: bool = False) -> Criterion:
     """The criterion with another limit. A rate is converted to the criterion's own amount of exposure."""
+    if criterion.lower_side:
+        raise InputError(
+            f"'{criterion.text}' has two limits. Write a requirement for each, to vary them by slice."
+        )
     subject, own_limit = _LAST_LIMIT.sub("", criterion.text), _LAST_LIMIT.findall(criterion.text)[0]
     exposure = _EXPOSURE.search(own_limit)
     inherited = exposure[0] if exposure and not _EXPOSURE.search(written) else ""

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from acceptance.stats.bisection import Index
-from acceptance.stats.bounds import Floats, quotient
+from acceptance.stats.bounds import Floats, Mask, quotient
 from acceptance.stats.tallies import Releases, Totals
 from acceptance.stats.units import Units
 
@@ -23,6 +23,11 @@ class Values(Totals):
     units: Units
     largest: Floats  # the most trials that a unit counts for
     mean: Floats
+
+    @property
+    def tested(self) -> Mask:
+        """Under `weight`, only the units and the mean are weighted, and rows of no weight show nothing."""
+        return self.units.total(self.units.m) > 0
 
     @classmethod
     def of(cls, units: Units, *, clustered: bool = False) -> Self:

@@ -70,8 +70,12 @@ def test_a_baseline_takes_a_margin_or_a_factor(text, kind, limit):
 
 
 def test_a_quantile_keeps_its_tail_without_rounding():
-    quantile = parse_criterion("p99.9(abs(error_m)) <= 0.5").quantile
-    assert (quantile.value, quantile.level, quantile.above) == ("abs(error_m)", 0.999, 0.001)
+    criterion = parse_criterion("p99.9(abs(error_m)) <= 0.5")
+    assert (criterion.value, criterion.quantile.level, criterion.quantile.above) == (
+        "abs(error_m)",
+        0.999,
+        0.001,
+    )
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ requirements:
         ({"requirement": "correlated_by: none"}, "belongs under a data set"),
         ({"top": "per: light"}, "belongs under a requirement"),
         ({"data": "sheet: Results"}, "belongs under a data set's 'read'"),
-        ({"requirement": "method: exact"}, "'sequential', not 'exact'"),
+        ({"requirement": "method: exact"}, "'normal', not 'exact'"),
         ({"requirement": "confidence: 50%"}, "above 50%"),
         ({"requirement": "simultaneous: maybe"}, "true or false"),
         ({"requirement": "window: 6 of 5"}, "'2 of 5'"),

@@ -27,7 +27,7 @@ def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequireme
         return []
     sliced = {fold(each) for r in readers for each in (*r.stated.per, *(r.stated.mix or ()))}
     texts = [data.actual, data.predicted, data.where, *(metric.events for metric in data.metrics.values())]
-    texts += [r.criterion.quantile.value for r in readers if r.criterion.quantile]
+    texts += [r.criterion.value for r in readers]
     exempt = set(plan.columns_read(*(parse_expression(text) for text in texts if text)))
     return [
         each

@@ -6,6 +6,7 @@ from acceptance.qualification.scenarios import (
     clustered_baselines,
     correlated,
     independent,
+    means,
     mixes,
     scores,
     sequential,
@@ -14,5 +15,15 @@ from acceptance.qualification.scenarios import (
 
 
 def all_scenarios() -> list[Scenario]:
-    modules = (independent, correlated, mixes, baselines, clustered_baselines, sequential, weighted, scores)
+    modules = (
+        independent,
+        correlated,
+        mixes,
+        baselines,
+        clustered_baselines,
+        sequential,
+        weighted,
+        scores,
+        means,
+    )
     return [scenario for module in modules for scenario in module.scenarios()]

@@ -1,0 +1,86 @@
+"""What the kinds share that judge measured values, where the others count failures."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Self
+
+from numpy.typing import ArrayLike
+
+from acceptance.doubts import Doubt
+from acceptance.kinds.rule import Rule
+from acceptance.stats.bisection import Index
+from acceptance.stats.bounds import Floats, Mask, floats
+from acceptance.stats.tallies import Tally
+from acceptance.words import percent, plain_number
+
+if TYPE_CHECKING:
+    from acceptance.counting.counter import RequirementCounter
+    from acceptance.counting.measures import Measure
+    from acceptance.spec.resolution import Side
+    from acceptance.tables.scan_plan import ScanPlan
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What a plan takes each slice's independent units to be like, on the scale of what is averaged."""
+
+    mean: Floats
+    deviation: Floats  # of one unit's mean
+    in_hand: Floats  # units
+    fill: Floats  # the trials of an average unit, as a share of the most that one counts for
+
+    @classmethod
+    def of(cls, mean: ArrayLike, deviation: ArrayLike, in_hand: ArrayLike = 0) -> Self:
+        return cls(*floats(mean, deviation, in_hand, 1))
+
+    def take(self, at: Index | Mask) -> Self:
+        return type(self)(*(getattr(self, field.name)[at] for field in fields(self)))
+
+
+class OfValues(Rule):
+    """Its plans start from an expected value and a spread."""
+
+    counts_failures = False
+    why_not_explored = "its metric is no single share or rate"
+
+    def measure(self, plan: ScanPlan, side: Side) -> Measure:
+        from acceptance.counting.values import of_values
+
+        return of_values(plan, self.criterion, self.value_range)
+
+    def filters_on_value(self, counter: RequirementCounter) -> list[Doubt]:
+        """For a figure that is flattered by leaving out any value, and not only one beyond the limit."""
+        from acceptance.counting.audits.filter_on_outcome import filter_on_outcome
+
+        if any(doubt.id == "filter-on-outcome" for doubt in counter.doubts):
+            return []
+        return [
+            replace(doubt, data_set=release.selection.data_set)
+            for release in counter.releases
+            for doubt in filter_on_outcome(counter.grid, release.selection, at_any_threshold=True)
+        ]
+
+    def planned_as(self, *, paired: bool) -> OfValues | None:
+        """The rule whose chances a plan works with; None if it has no model."""
+        return self
+
+    @abstractmethod
+    def seen(self, tally: Tally) -> Forecast:
+        """Units like those in hand."""
+
+    @abstractmethod
+    def forecast(self, expect: float | None, spread: float | None) -> Forecast | None:
+        """Units as stated. None if too little is."""
+
+    @abstractmethod
+    def chance(self, forecast: Forecast, size: Floats) -> Floats:
+        """The chance that so many units pass."""
+
+    def figure(self, mean: Floats) -> Floats:
+        """A forecast's mean, on the scale of `expect`."""
+        return mean
+
+    def amount(self, value: float) -> str:
+        return percent(value) if self.criterion.text.endswith("%") else plain_number(value)
