@@ -8,11 +8,17 @@ from timing import ACCEPTANCE, HERE, header, options, row, saved, table, timed
 
 M = 1_000_000
 RACES = [
-    ("10,000 rows of CSV", "plain", 10_000, "csv", ["pandas", "duckdb", "fairlearn"]),
-    ("1M rows of CSV", "plain", M, "csv", ["pandas", "duckdb", "fairlearn"]),
-    ("10M rows of Parquet", "plain", 10 * M, "parquet", ["pandas", "duckdb"]),
-    ("10M rows of CSV", "plain", 10 * M, "csv", ["pandas", "duckdb"]),
-    ("10M rows of Parquet, 40 requirements, 500,000 tracks", "forty", 10 * M, "parquet", ["pandas"]),
+    ("10,000 rows of CSV", "plain", 10_000, "csv", ["pandas", "polars", "duckdb", "fairlearn"]),
+    ("1M rows of CSV", "plain", M, "csv", ["pandas", "polars", "duckdb", "fairlearn"]),
+    ("10M rows of Parquet", "plain", 10 * M, "parquet", ["pandas", "polars", "duckdb"]),
+    ("10M rows of CSV", "plain", 10 * M, "csv", ["pandas", "polars", "duckdb"]),
+    (
+        "10M rows of Parquet, 40 requirements, 500,000 tracks",
+        "forty",
+        10 * M,
+        "parquet",
+        ["pandas", "polars"],
+    ),
 ]
 
 
@@ -47,13 +53,42 @@ def rivals(given):
             )
 
 
+UNTIDY = {
+    "an empty line": lambda top, rest: top + b"\n" + rest,
+    "a title": lambda top, rest: b"Simulated run\n\n" + top + rest,
+    "mixed line ends": lambda top, rest: top + rest.replace(b"\n", b"\r\n"),
+    "a quoted line break in a third of the rows": lambda *halves: b"".join(halves).replace(
+        b",rural,", b',"rural\n",'
+    ),
+}
+
+
+def untidy(given):
+    header("1M rows of CSV with", "acceptance", "times the clean file's time", "times as fast as pandas")
+    clean, path = table(given.folder, M, "csv"), given.folder / "untidy.csv"
+    for name, spoilt in UNTIDY.items():
+        with clean.open("rb") as rows:
+            path.write_bytes(spoilt(rows.read(clean.stat().st_size // 2) + rows.readline(), rows.read()))
+        pandas = [sys.executable, HERE / "rivals.py", "pandas", "plain", clean if "title" in name else path]
+        checks = [check(given.folder, jobs.requirement_file(each, "plain")) for each in (path, clean)]
+        ours, tidy, theirs = timed([*checks, pandas], given.repeats)
+        if counts(ours.output) != counts(tidy.output):
+            sys.exit(f"With {name}, the counts differ.")
+        row(
+            name,
+            f"{ours.seconds:.2f} s",
+            f"{ours.seconds / tidy.seconds:.2f}",
+            f"{theirs.seconds / ours.seconds:.1f}",
+        )
+
+
 def growth(given, name, small, large, *more):
     one, other = timed([check(given.folder, each, *more) for each in (small, large)], given.repeats)
     row(name, one, other, f"{other.seconds / one.seconds:.1f}")
 
 
 def of_kind(path, data, **requirement):
-    own = jobs.data_set(path, tracks=True) | data
+    own = jobs.data_set(path, tracks="correlated_by" not in data) | data
     sets = {"objects": own} | (
         {"old": own | {"predicted": "score >= 0.52"}} if "baseline" in requirement else {}
     )
@@ -81,6 +116,14 @@ def scale(given):
         for n in (10**4, 10**5)
     ]
     growth(given, "100,000 slices", *(of_kind(paths[0], each, per="part") for each in grids))
+    grids = [{"conditions": {"part": {"value": f"track % {n}", "values": "seen"}}} for n in (10**3, 10**4)]
+    growth(given, "10,000 slices of tracks", *(of_kind(paths[0], each, per="part") for each in grids))
+    small = jobs.requirement_file(table(given.folder, 10_000, "csv"), "plain")
+    many = [
+        {"id": f"R{n}", "criterion": f"miss_rate <= {1 + n / 1000}%", "per": jobs.VARIED[n % 6]}
+        for n in range(3000)
+    ]
+    growth(given, "3,000 requirements", *(small | {"requirements": many[:n]} for n in (300, 3000)))
 
 
 def fleet(given):
@@ -102,7 +145,7 @@ def spark(given):
 
 
 if __name__ == "__main__":
-    parts = {"rivals": rivals, "scale": scale, "fleet": fleet}
+    parts = {"rivals": rivals, "untidy": untidy, "scale": scale, "fleet": fleet}
     given = options(__doc__, parts)
     for part in given.parts:
         (parts | {"spark": spark})[part](given)

@@ -1,6 +1,6 @@
 """What a user would run instead. Each prints every requirement's events and trials by slice, as JSON.
 
-python benchmarks/rivals.py pandas|duckdb|fairlearn JOB TABLE
+python benchmarks/rivals.py pandas|polars|duckdb|fairlearn JOB TABLE
 """
 
 import json
@@ -39,6 +39,27 @@ def with_pandas(path, tracks, asked):
         else:
             sums["upper"] = stats.beta.ppf(0.95, sums.y + 1, sums.m - sums.y)
         yield sums[["y", "m"]].to_numpy().tolist()
+
+
+def with_polars(path, tracks, asked):
+    """One lazy query for each set of conditions, with no checks, no bounds and no report."""
+    import polars as pl
+
+    rows = pl.scan_csv(path) if path.endswith(".csv") else pl.scan_parquet(path)
+    actual = (pl.col("truth") == "pedestrian").alias("actual")
+    wrong, queries = (actual != (pl.col("score") >= 0.5)).alias("y"), {}
+    for per in {tuple(per) for _, per in asked}:
+        bins = [
+            pl.sum_horizontal(pl.col(name) >= edge for edge in EDGES[name][1:-1]).alias(name)
+            if name in EDGES
+            else name
+            for name in per
+        ]
+        sums = rows.group_by(actual, *bins, *["track"] * tracks).agg(wrong.sum(), m=pl.len())
+        queries[per] = sums.group_by("actual", *per).agg(pl.sum("y", "m")).select("actual", "y", "m")
+    tables = dict(zip(queries, pl.collect_all(queries.values()), strict=True))
+    for metric, per in asked:
+        yield [[y, m] for actual, y, m in tables[tuple(per)].rows() if actual == (metric == "miss_rate")]
 
 
 def with_duckdb(path, tracks, asked):
