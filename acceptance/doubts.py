@@ -25,6 +25,8 @@ DoubtId = Literal[
     "frame-gaps",
     "same-as-baseline",
     "bare-limit",
+    "interim-look",
+    "changed-since-plan",
     "not-normal",
 ]
 NEVER_ACCEPTED: frozenset[DoubtId] = frozenset({"cluster-size"})  # the file has to state the truth instead

@@ -102,7 +102,7 @@ def plan(
     """Plan the test of a criterion, or the campaign for a requirement file (a path or a mapping).
 
     The keywords are the options of `acceptance plan`. A file takes `data`, `only` and `memory`, as `check`
-    does, and `power`.
+    does, with `power` and `sequential`.
 
     >>> plan("miss_rate <= 1%").trials
     299
@@ -119,7 +119,7 @@ def plan(
         return Plan(
             partial(criterion_record, found), partial(criterion_rows, found), partial(criterion_sheet, found)
         )
-    if others := [name for name in options.given if name != "power"]:
+    if others := [name for name in options.given if name not in ("power", "sequential")]:
         in_file = others[0] in ("confidence", "sides", "expect")
         advice = f"Write  {others[0]}:  on a requirement in the file." if in_file else "Give it a criterion."
         raise InputError(f"{option(others[0])} does not go with a requirement file. {advice}")
@@ -130,7 +130,7 @@ def plan(
 
     assert subject is not None
     spec, run, inputs = start(subject, data, hooks, memory=memory)
-    whole = campaign_of(spec, run, listed(only), options.wanted_power)
+    whole = campaign_of(spec, run, listed(only), options.wanted_power, sequential=sequential)
     return Plan(
         partial(campaign_record, whole), partial(campaign_rows, whole), partial(campaign_sheet, whole), inputs
     )

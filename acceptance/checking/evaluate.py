@@ -12,6 +12,7 @@ from acceptance.checking.waivers import apply_waivers
 from acceptance.counting.counter import failing_rows_of
 from acceptance.counting.evidence import read_evidence
 from acceptance.counting.failing_rows import all_failing_rows
+from acceptance.results.plans import StoredPlan
 from acceptance.results.provenance import provenance
 from acceptance.results.records import FailingRow, Result, gate_of, overall_verdict
 from acceptance.spec.loaded import Spec
@@ -28,16 +29,21 @@ def evaluate(
     labels: Mapping[str, str] | None = None,
     on_failures: OnFailures | None = None,
     curves: WantedCurves = None,
+    plan: StoredPlan | None = None,
 ) -> Result:
     """`on_failures` is handed every failing row, with its requirement's id, while the data are still open."""
-    requirements = spec.chosen(only)
+    requirements, against = spec.chosen(only), None
+    if plan:
+        from acceptance.checking.against_plan import AgainstPlan  # the planner is slow to import
+
+        against = AgainstPlan.of(plan, spec)
     with planned_counts(spec, requirements, run) as (session, plans):
         traced = plan_recorded_curves(session, requirements, curves)
         evidence = read_evidence(session, plans)
         parts = list(evidence.parts.values())
         failing = list(map(failing_rows_of, parts))
         results = [
-            with_definitions(requirement_result(requirement, counters, rows, evidence), requirement)
+            with_definitions(requirement_result(requirement, counters, rows, evidence, against), requirement)
             for requirement, counters, rows in zip(requirements, parts, failing, strict=True)
         ]
         results = with_failing_rows(results, parts, failing)
@@ -65,5 +71,6 @@ def evaluate(
         data=data,
         waivers=waivers,
         provenance=provenance(spec, run.engine, labels or {}),
+        plan=plan,
         resolved_file=spec.document.content,
     )

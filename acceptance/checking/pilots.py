@@ -8,10 +8,13 @@ from pathlib import Path
 from acceptance.checking.doubt_results import doubt_results, open_doubt_notes
 from acceptance.checking.planned_counts import planned_counts
 from acceptance.checking.requirement_results import doubts_of
+from acceptance.checking.waivers import waived_slices
 from acceptance.counting.evidence import read_evidence
 from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
-from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign, refuse_unplannable
+from acceptance.planning.assumed import refuse_unplannable
+from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign
+from acceptance.planning.stopping import made_sequential
 from acceptance.results.records import DoubtResult
 from acceptance.spec.groups import lineage
 from acceptance.spec.loaded import Spec
@@ -23,12 +26,15 @@ from acceptance.tables.run import Run
 from acceptance.words import listing, suggestion
 
 
-def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> CampaignPlan:
+def campaign_of(
+    spec: Spec, run: Run, only: Sequence[str], power: float, *, sequential: bool = False
+) -> CampaignPlan:
     advisory = [each.id for each in spec.requirements if each.stated.advisory and not only]
     requirements = [each for each in spec.chosen(only) if each.id not in advisory]
     if not requirements:
         requirements, advisory = spec.chosen(only), []
     refuse_unplannable(spec, [part for each in requirements for part in declared_parts(each)])
+    requirements, of_method = made_sequential(requirements) if sequential else (requirements, [])
     used = dict.fromkeys(
         name
         for requirement in requirements
@@ -49,8 +55,9 @@ def campaign_of(spec: Spec, run: Run, only: Sequence[str], power: float) -> Camp
     notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
     if advisory:
         notes.append(f"What is only advisory is not planned for: {listing(advisory)}. --only plans it.")
+    pilots = [replace(p, waived=waived_slices(spec.file.waivers, p.requirement.id, p.slices)) for p in pilots]
     plan = plan_campaign(spec, pilots, power)
-    return replace(plan, notes=[*doubts, *notes, *plan.notes])
+    return replace(plan, notes=[*doubts, *notes, *plan.notes], warnings=of_method)
 
 
 def _refuse_bare_columns(spec: Spec, requirements: list[ResolvedRequirement]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,12 +18,16 @@ from acceptance.doubts import Doubt
 from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
+from acceptance.results.plans import Progress
 from acceptance.results.records import Limit, OtherLimit, RequirementResult, SliceResult
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
 from acceptance.tables import sql
 from acceptance.verdict import Verdict, worst
+
+if TYPE_CHECKING:
+    from acceptance.checking.against_plan import AgainstPlan
 
 _WORST = 20  # slices, in which to look for failing rows
 
@@ -63,6 +68,7 @@ def requirement_result(
     parts: Sequence[RequirementCounter],
     failing: Failing,
     evidence: Evidence,
+    plan: "AgainstPlan | None" = None,
 ) -> RequirementResult:
     """The result, as yet without its failing rows. It is judged at the confidence of `requirement`."""
     stated, counter = requirement.stated, parts[0]  # all parts count the same rows
@@ -70,10 +76,14 @@ def requirement_result(
         rule_of(replace(p.requirement, confidence=requirement.confidence), p.slices_in_all) for p in parts
     ]
     counted = [(rule, part, rule.count(part)) for rule, part in zip(rules, parts, strict=True)]
-    doubts = _shared([doubts_of(*each) for each in counted])
+    progress = [plan.progress(*each) if plan else (None, []) for each in counted]
+    changes = plan.changes(requirement) if plan else []
+    doubts = _shared(
+        [[*doubts_of(*each), *changes, *early] for each, (_, early) in zip(counted, progress, strict=True)]
+    )
     judged = [
-        _judged_slices(rule, part, tally, open_doubts(requirement, raised, len(part.grid.numbers)))
-        for (rule, part, tally), raised in zip(counted, doubts, strict=True)
+        _judged_slices(rule, part, tally, open_doubts(requirement, raised, len(part.grid.numbers)), sizes)
+        for (rule, part, tally), raised, (sizes, _) in zip(counted, doubts, progress, strict=True)
     ]
     slices = [judged[n][position] for n, position in _in_order(parts)]
     rule, left_out = rule_of(requirement), counter.left_out()
@@ -143,7 +153,11 @@ def _shared(doubts: list[list[Doubt]]) -> list[list[Doubt]]:
 
 
 def _judged_slices(
-    rule: Rule, counter: RequirementCounter, tally: Tally, doubts: list[list[str]]
+    rule: Rule,
+    counter: RequirementCounter,
+    tally: Tally,
+    doubts: list[list[str]],
+    progress: list[Progress | None] | None,
 ) -> list[SliceResult]:
     judgement = rule.judge(tally)
     held = judgement.passed & np.array(list(map(bool, doubts)), dtype=bool)
@@ -160,6 +174,8 @@ def _judged_slices(
         "reason": _reasons(tally, judgement, held),
         "undeclared": [each or None for each in counter.grid.undeclared().tolist()],
     }
+    if progress:
+        columns["progress"] = progress
     if Verdict.INCONCLUSIVE in judgement.verdicts:
         from acceptance.planning.settle import settle
 

@@ -78,7 +78,7 @@ def verify(stored: Result, source: Path | Mapping[str, Any], run: Run) -> Verifi
         spec = load(source)
         only = [requirement.id for requirement in stored.requirements] if stored.partial else ()
         curves = {d.name: d.curves.left_out for d in stored.data if d.curves and run.engine == "duckdb"}
-        fresh = evaluate(spec, _stored_run(stored, folder, run), only=only, curves=curves)
+        fresh = evaluate(spec, _stored_run(stored, folder, run), only=only, curves=curves, plan=stored.plan)
     except InputError as error:
         changed = list(_changed_inputs(stored, source, folder, set(run.data)))
         if not changed:

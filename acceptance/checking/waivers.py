@@ -33,7 +33,9 @@ def apply_waivers(
     skipped, waived, outcomes = set(map(fold, not_checked)), set(), []
     for waiver in waivers:
         requirement = by_id.get(fold(waiver.requirement))
-        found = _named_slice(waiver.slice, requirement) if requirement else None
+        slices = requirement.slices if requirement else []
+        position = _named_slice(waiver.slice, [each.slice for each in slices])
+        found = None if position is None else slices[position]
         status = "expired" if waiver.expires < day else _status(waiver, found, skipped)
         if status == "applied" and requirement and found and _exceeds(waiver, requirement, found):
             status = "exceeded"
@@ -44,8 +46,21 @@ def apply_waivers(
     return [_marked(r, waived) for r in requirements] if waivers else requirements, outcomes
 
 
+def waived_slices(
+    waivers: Sequence[Waiver], requirement: str, slices: list[dict[str, str]]
+) -> frozenset[int]:
+    """The positions of the slices that may stay inconclusive today, so that a plan need not size them."""
+    valid = (w for w in waivers if fold(w.requirement) == fold(requirement) and w.expires >= today())
+    named = (_named_slice(waiver.slice, slices) for waiver in valid if _is_justified(waiver))
+    return frozenset(position for position in named if position is not None)
+
+
+def _is_justified(waiver: Waiver) -> bool:
+    return is_reason(waiver.reason) and is_reason(waiver.approved_by)
+
+
 def _status(waiver: Waiver, found: SliceResult | None, skipped: set[str]) -> str:
-    if not (is_reason(waiver.reason) and is_reason(waiver.approved_by)):
+    if not _is_justified(waiver):
         return "no reason"
     if found is None:
         return "not checked" if fold(waiver.requirement) in skipped else "unmatched"
@@ -68,16 +83,16 @@ def _exceeds(waiver: Waiver, requirement: RequirementResult, found: SliceResult)
     return worse_by > _ROUNDING * abs(most.limit)
 
 
-def _named_slice(named: Mapping[str, str], requirement: RequirementResult) -> SliceResult | None:
-    """The one slice whose every condition is named. A condition left out is no wildcard."""
+def _named_slice(named: Mapping[str, str], slices: list[dict[str, str]]) -> int | None:
+    """The position of the one slice whose every condition is named. A condition left out is no wildcard."""
     given = {fold(name): value for name, value in named.items()}
-    if len(given) != len(named) or not requirement.slices:
+    if len(given) != len(named):
         return None
-    found = alike = [s for s in requirement.slices if given.keys() == set(map(fold, s.slice))]
-    for name in alike[0].slice if alike else ():
-        value = spelling(given[fold(name)], {s.slice[name] for s in alike})
-        found = [s for s in found if s.slice[name] == value]
-    return found[0] if len(found) == 1 else None
+    matching = alike = [n for n, values in enumerate(slices) if given.keys() == set(map(fold, values))]
+    for name in slices[alike[0]] if alike else ():
+        value = spelling(given[fold(name)], {slices[n][name] for n in alike})
+        matching = [n for n in matching if slices[n][name] == value]
+    return matching[0] if len(matching) == 1 else None
 
 
 def spelling(value: str, known: set[str]) -> str | None:

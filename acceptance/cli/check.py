@@ -14,6 +14,12 @@ from acceptance.cli.reports import named, report_options, write_reports
 @options.file
 @options.data
 @options.only
+@click.option(
+    "--plan",
+    type=options.PATH,
+    metavar="PATH",
+    help="Hold the test against what  plan FILE --json  wrote before it.",
+)
 @report_options
 @options.output("failures", "every failing row as CSV")
 @click.option(
@@ -29,6 +35,7 @@ def command(
     file: str,
     data: dict[str, list[str]],
     only: tuple[str, ...],
+    plan: str | None,
     every_slice: bool,
     curves: bool | None,
     labels: dict[str, str],
@@ -46,6 +53,7 @@ def command(
     Examples:
       acceptance check release.yaml --html report.html
       acceptance check release.yaml --data objects=run7.parquet --only PED-1
+      acceptance check release.yaml --plan plan.json
       acceptance check release.yaml --junit junit.xml --json result.json --label build=1234
     """
     from acceptance.api.check import check
@@ -61,13 +69,14 @@ def command(
     def write_failures(chunks: Iterable[str]) -> None:
         outputs.write("failures", lambda: chunks)
 
-    with Outputs(inputs=[file], **named(paths)) as outputs:
+    with Outputs(inputs=[file, *filter(None, [plan])], **named(paths)) as outputs:
         with outputs.hooks(lambda: preload_formats(html=outputs.wants("html"))) as hooks:
             failures = write_failures if outputs.wants("failures") else None
             result = check(
                 file,
                 data,
                 only=only,
+                plan=plan,
                 labels=labels,
                 failures=failures,
                 curves=curves,

@@ -13,7 +13,7 @@ from acceptance.cli import options
 @click.option("--allow", metavar="K", help="The smallest test that passes with K failures.")
 @click.option("--expect", metavar="RATE", help='What you expect of the system: 0.5%, or "1 per 20,000 km".')
 @click.option("--power", metavar="P", help="The wanted chance of passing.  [default: 80%]")
-@click.option("--sequential", is_flag=True, help="A test that stops at a pass line or a give-up line.")
+@click.option("--sequential", is_flag=True, help="A test that stops as soon as the evidence allows.")
 @click.option("--budget", metavar="SIZE", help='What a test of this size can show: 1000, or "50,000 km".')
 @click.option("--margin", metavar="M", help="The size for a two-sided interval of ± M.")
 @options.confidence
@@ -50,7 +50,8 @@ def command(
       acceptance plan "false_alarms <= 1 per 10,000 km" --budget "50,000 km"
       acceptance plan "recall >= 95%" --margin 1%
       acceptance plan phantom_brakes --harm "1e-8 per h" --p-exposure 5% --p-severity 1%
-      acceptance plan release.yaml --html plan.html
+      acceptance plan release.yaml --json plan.json --html plan.html
+      acceptance plan release.yaml --sequential
     """
     from acceptance.api.plan import plan
     from acceptance.cli.outputs import Outputs

@@ -1,23 +1,31 @@
 """The plan for a whole requirement file, sized so that all of its slices pass together."""
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Rule
 from acceptance.planning import remarks
-from acceptance.planning.criterion import require_better
-from acceptance.planning.least import unit_of
+from acceptance.planning.assumed import unknown_sizes
+from acceptance.planning.least import has_clumps, unit_of
 from acceptance.planning.model import Model
-from acceptance.planning.natural import Natural, natural_driving, share_problems
-from acceptance.planning.outlook import Basis, OneCount, Outlook, outlook_from_baseline, outlook_of
-from acceptance.planning.pools import Lot, Sizing, Source, share, source_of
-from acceptance.planning.sequential import design
+from acceptance.planning.natural import Natural, natural_driving
+from acceptance.planning.outlook import (
+    Basis,
+    OneCount,
+    Outlook,
+    outlook_from_baseline,
+    outlook_of,
+    rests_on_pilot,
+)
+from acceptance.planning.pools import Lot, Partition, Sizing, Source, share, source_of
+from acceptance.planning.stopping import Stopping
+from acceptance.planning.uneven import chance_of_passing
 from acceptance.spec.loaded import Spec
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_slices
@@ -35,6 +43,13 @@ class Pilot:
     baseline_alone: bool = False  # the tally then holds the baseline's results on both sides
     undeclared: int = 0  # the slices with a value that the file does not declare
     other_slices: int = 0  # those of the requirement's other parts
+    waived: frozenset[int] = frozenset()  # the positions of the slices that need not pass
+
+    @property
+    def to_size(self) -> Mask:
+        """The slices that need a size and can be given one."""
+        is_waived = np.isin(np.arange(len(self.slices)), list(self.waived))
+        return ~is_waived & (unknown_sizes(self.requirement, self.tally) is None)
 
     @property
     def rule(self) -> Rule:
@@ -62,6 +77,8 @@ class SlicePlan:
     allowed: float | None  # failures at the planned size; where events are wanted, the least that pass
     power: float | None  # of a fresh test of the planned size
     power_given_results: float | None
+    average: float | None  # for a sequential test, whose `needed` is its longest
+    waived: bool
     reason: str | None  # why it has no size
 
 
@@ -73,8 +90,9 @@ class RequirementPlan:
     slices: list[SlicePlan]
     power: float | None  # that all of its slices that have a size pass
     notes: list[str]
-    mean_size: float | None  # for a sequential one, a slice's average size if it stops at the lines
+    mean_size: float | None  # for a sequential one, the mean of its slices' average sizes
     outlook: Outlook
+    lacks_sizes: bool  # whether the file has yet to say how long its clusters are
 
     @property
     def rule(self) -> Rule:
@@ -85,6 +103,16 @@ class RequirementPlan:
         """Whether its sizes are those of a test without a failure, for want of an expected value."""
         sized = any(found.needed for found in self.slices)
         return sized and self.basis == "none" and self.requirement.stated.method != "observed"
+
+    @property
+    def needs_fresh_test(self) -> bool:
+        """Whether its own results have helped to choose its sizes, so that they cannot count towards them."""
+        is_shaped_by_results = has_clumps(self.requirement) or self.rule.has_two_counts
+        is_begun = any(each.in_hand for each in self.slices) and self.rule.method not in (
+            "sequential",
+            "observed",
+        )
+        return is_begun and (self.basis == "results" or is_shaped_by_results)
 
     @property
     def wants_events(self) -> bool:
@@ -100,6 +128,7 @@ class Collection:
     to_collect: float
     lots: list[Lot]
     natural: Natural | None
+    average: float | None  # where some slices stop as soon as they pass
 
 
 @dataclass(frozen=True)
@@ -113,10 +142,12 @@ class CampaignPlan:
     requirements: list[RequirementPlan]
     collections: list[Collection]
     notes: list[str]
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def slice_count(self) -> int:
-        return sum(len(r.slices) for r in self.requirements)
+        """Those that have to pass."""
+        return sum(not s.waived for r in self.requirements for s in r.slices)
 
     @property
     def covered(self) -> int:
@@ -124,32 +155,21 @@ class CampaignPlan:
         return sum(s.power is not None for r in self.requirements for s in r.slices)
 
 
-def refuse_unplannable(spec: Spec, requirements: Sequence[ResolvedRequirement]) -> None:
-    """Raise, before any data are read, what only a plan would stumble on."""
-    for requirement in requirements:
-        try:
-            if requirement.stated.method != "observed":
-                require_better(Model(rule_of(requirement)))
-        except InputError as error:
-            spec.document.report((*requirement.where, "expect"), f"{requirement.id}: {error}")
-    for data_name, data in spec.file.data.items():
-        for name, condition in data.conditions.items():
-            for problem in share_problems(name, condition):
-                spec.document.report(("data", data_name, "conditions", name, "shares"), problem)
-    spec.document.raise_problems()
-
-
 def plan_campaign(spec: Spec, pilots: Sequence[Pilot], power: float) -> CampaignPlan:
     """Slices are taken to pass independently, so each is sized for an equal factor of `power`."""
     outlooks = [_outlook(pilot) for pilot in pilots]
-    rated = sum(int(outlook.hopeful.sum()) for outlook in outlooks if outlook.basis != "none")
+    rated = sum(
+        int((outlook.hopeful & pilot.to_size).sum())
+        for pilot, outlook in zip(pilots, outlooks, strict=True)
+        if outlook.basis != "none"
+    )
     each = power ** (1 / max(rated, 1))
     sizings = [_sizing(pilot, outlook, each) for pilot, outlook in zip(pilots, outlooks, strict=True)]
     pools: dict[Source, list[Sizing]] = defaultdict(list)
     for sizing in sizings:
         pools[source_of(sizing.requirement)].append(sizing)
     collections = [_collection(spec, source, members, each) for source, members in pools.items()]
-    plans = [_requirement(sizing, pilot, each) for sizing, pilot in zip(sizings, pilots, strict=True)]
+    plans = [_requirement(sizing, pilot) for sizing, pilot in zip(sizings, pilots, strict=True)]
     slices = [s for plan in plans for s in plan.slices]
     has_results = any(s.in_hand for s in slices)
     return CampaignPlan(
@@ -173,27 +193,43 @@ def _outlook(pilot: Pilot) -> Outlook:
 
 
 def _sizing(pilot: Pilot, outlook: Outlook, power: float) -> Sizing:
-    rule, every = rule_of(pilot.requirement), np.ones(len(pilot.slices), dtype=bool)
+    rule, to_size = pilot.rule, pilot.to_size
+    if rule.method == "sequential" and isinstance(outlook, OneCount) and to_size.any():
+        outlook = Stopping.of(outlook, power)
     if rule.method == "observed":
         in_its_unit = rule.at_least and (rule.at_least_exposure or not rule.over_exposure)
-        needed = np.full(every.shape, rule.at_least if in_its_unit else np.inf)
+        needed = np.where(to_size, rule.at_least if in_its_unit else np.inf, np.inf)
     else:
-        needed = outlook.needed(power, every)
+        needed = outlook.needed(power, to_size)
     return Sizing(pilot.requirement, pilot.slices, outlook, needed)
 
 
 def _collection(spec: Spec, source: Source, sizings: list[Sizing], power: float) -> Collection:
     """Slices by different conditions overlap, so the total is that of the way of slicing that needs most."""
     partitions = share(sizings, power)
-    planned = max(sum(lot.planned for lot in partition.values()) for partition in partitions)
+    planned, average = _total(partitions), None
+    if any(isinstance(sizing.outlook, Stopping) for sizing in sizings):
+        on_average = [
+            replace(s, needed=np.where(np.isfinite(s.needed), np.fmin(_averages(s), s.needed), np.inf))
+            for s in sizings
+        ]
+        average = _total(share(on_average, power))
     more = max(sum(lot.more for lot in partition.values()) for partition in partitions)
     lots = [lot for partition in partitions for lot in partition.values() if lot.planned]
     conditions = {name: c for d in sizings for name, c in d.requirement.side.data.conditions.items()}
     conditions |= {name: c for name, c in spec.file.data[source.data].conditions.items() if c.shares}
-    return Collection(source, planned, more, lots, natural_driving(partitions, conditions))
+    return Collection(source, planned, more, lots, natural_driving(partitions, conditions), average)
 
 
-def _requirement(sizing: Sizing, pilot: Pilot, power: float) -> RequirementPlan:
+def _total(partitions: list[Partition]) -> float:
+    return max(sum(lot.planned for lot in partition.values()) for partition in partitions)
+
+
+def _averages(sizing: Sizing) -> Floats:
+    return sizing.outlook.averages if isinstance(sizing.outlook, Stopping) else sizing.needed * np.nan
+
+
+def _requirement(sizing: Sizing, pilot: Pilot) -> RequirementPlan:
     requirement, outlook, sized = sizing.requirement, sizing.outlook, np.isfinite(sizing.needed)
     allowed = chances = after = expected = np.full(sized.shape, np.nan)
     if requirement.stated.method != "observed" and sized.any():
@@ -204,8 +240,15 @@ def _requirement(sizing: Sizing, pilot: Pilot, power: float) -> RequirementPlan:
         expected = outlook.expected
     sizes = (_known(part, sized) for part in (sizing.needed, sizing.planned))
     rest = _known(sizing.more, sized), _known(allowed, sized), _known(chances, rated), _known(after, rated)
+    averages, waived = _known(_averages(sizing), sized), [n in pilot.waived for n in range(sized.size)]
+    unknown = unknown_sizes(requirement, pilot.tally)
     reasons = [
-        None if has_size else remarks.why_no_size(requirement, outlook, n) for n, has_size in enumerate(sized)
+        None
+        if has_size
+        else "it is waived"
+        if waived[n]
+        else unknown or remarks.why_no_size(requirement, outlook, n)
+        for n, has_size in enumerate(sized)
     ]
     columns = (
         pilot.slices,
@@ -213,6 +256,8 @@ def _requirement(sizing: Sizing, pilot: Pilot, power: float) -> RequirementPlan:
         *sizes,
         outlook.in_hand.tolist(),
         *rest,
+        averages,
+        waived,
         reasons,
     )
     slices = [SlicePlan(*row) for row in zip(*columns, strict=True)]
@@ -222,9 +267,10 @@ def _requirement(sizing: Sizing, pilot: Pilot, power: float) -> RequirementPlan:
         outlook.basis,
         slices,
         _product([s.power for s in slices]),
-        remarks.of_requirement(sizing, pilot.undeclared),
-        _mean_size(outlook, slices, power),
+        remarks.of_requirement(sizing, pilot.undeclared, rests_on_pilot(requirement, pilot.tally)),
+        statistics.fmean(filter(None, averages)) if any(averages) else None,
         outlook,
+        bool(unknown) and not all(waived),
     )
 
 
@@ -233,7 +279,8 @@ def _power_given_results(sizing: Sizing, pilot: Pilot, fresh: Floats) -> Floats:
         return fresh
     more = np.where(np.isfinite(sizing.more), sizing.more, 0.0)
     passed = pilot.rule.judge(pilot.tally).passed
-    return np.where(more > 0, sizing.outlook.power_after(more), passed)
+    may_stop = passed & (pilot.rule.method == "sequential")
+    return np.where((more > 0) & ~may_stop, sizing.outlook.power_after(more), passed)
 
 
 def _power_of_smallest(sizing: Sizing) -> float | None:
@@ -245,17 +292,9 @@ def _power_of_smallest(sizing: Sizing) -> float | None:
     ):
         return None
     model = outlook.model.take(sized)
-    return float(model.power(sizing.planned[sized], model.limit / 2).prod()) if sized.size else None
-
-
-def _mean_size(outlook: Outlook, slices: list[SlicePlan], power: float) -> float | None:
-    count = next((s.allowed for s in slices if s.allowed is not None), None)
-    if not isinstance(outlook, OneCount) or outlook.model.rule.method != "sequential" or count is None:
-        return None
-    try:
-        return design(outlook.model, power, count / 2).outcome(outlook.rates[0]).mean_size
-    except InputError:  # too many lines to work through; the fixed size stands
-        return None
+    return (
+        float(chance_of_passing(model, sizing.planned[sized], model.limit / 2).prod()) if sized.size else None
+    )
 
 
 def _known(values: Floats, where: Mask) -> list[float | None]:

@@ -110,7 +110,7 @@ def plan_sequential(rule: Rule, power: float) -> CriterionPlan:
     model, expected = plan.model, plan.systems[0]
     if model.is_auc:
         raise InputError("the bound on auc does not hold at every look. Plan a fixed size.")
-    lines = design(Model(replace(rule, method="sequential")), power, plan.test.count or 0)
+    lines = design(Model(replace(rule, method="sequential")), power, plan.test.size)
     better = 2.0 if model.wants_events else 0.5
     worse = model.limit / better if model.is_rate else min(2 * model.limit, (1 + model.limit) / 2)
     named = [("at the limit", model.limit), ("better than expected", expected.rate * better)]

@@ -53,12 +53,28 @@ def has_clumps(requirement: ResolvedRequirement) -> bool:
 
 
 def model_without_data(requirement: ResolvedRequirement, rule: Rule) -> Model:
-    return Model(rule, Shape.worst(rule) if has_clumps(requirement) else None)
+    return Model(rule, stated_shape(requirement, rule))
+
+
+def typical_cluster(requirement: ResolvedRequirement) -> float | None:
+    return requirement.stated.typical_cluster or requirement.side.data.typical_cluster
+
+
+def stated_shape(requirement: ResolvedRequirement, rule: Rule) -> Shape | None:
+    """What the file alone says of the clusters. None where there are none to allow for."""
+    if not has_clumps(requirement):
+        return None
+    typical = typical_cluster(requirement)
+    if not typical or rule.over_exposure or rule.largest_cluster <= 1:
+        return Shape.worst(rule)
+    longest = requirement.stated.largest_cluster or requirement.side.data.largest_cluster
+    return Shape.stated(typical, longest if requirement.cap else rule.largest_cluster, requirement.cap)
 
 
 def clean_contrast(requirement: ResolvedRequirement, rule: Rule) -> Contrast:
     """No failure anywhere. At a prevalence, with the share of positives that makes the test smallest."""
-    shapes = (Shape.worst(rule), Shape.worst(rule)) if has_clumps(requirement) else None
+    shape = stated_shape(requirement, rule)
+    shapes = (shape, shape) if shape else None
     if rule.prevalence is None:
         return Contrast(
             rule, np.zeros(1), np.zeros(1), np.zeros(1) if requirement.paired else None, shapes=shapes

@@ -7,13 +7,12 @@ from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_for
 from acceptance.planning import criterion as plans
 from acceptance.planning.harm import derive
-from acceptance.planning.sizes import MOST_ALLOWED
+from acceptance.planning.sizes import DEFAULT_POWER, MOST_ALLOWED
 from acceptance.spec.criteria import Criterion, parse_criterion
 from acceptance.spec.units import conversion, parse_confidence, parse_count, parse_quantity, parse_share
 from acceptance.words import shorten
 
 Typed = float | str | None
-DEFAULT_POWER = 0.8
 _HIGHEST_POWER = 0.999999
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from acceptance.kinds.rule import Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
-from acceptance.planning.least import clean_contrast, has_clumps, model_without_data
+from acceptance.planning.least import clean_contrast, has_clumps, model_without_data, typical_cluster
 from acceptance.planning.model import Model
 from acceptance.planning.observed import InHand, in_hand
-from acceptance.planning.shapes import slice_shapes
+from acceptance.planning.shapes import ENOUGH_CLUSTERS, slice_shapes
 from acceptance.planning.sizes import smallest_size, steady_size
 from acceptance.planning.uneven import TwoKinds
 from acceptance.spec.resolution import ResolvedRequirement
@@ -113,7 +113,8 @@ def outlook_of(requirement: ResolvedRequirement, rule: Rule, slices: int, tally:
         return _of_two_counts(requirement, rule, slices, tally)
     model, seen = model_without_data(requirement, rule), InHand(*np.zeros((3, slices)))
     if isinstance(tally, Totals):
-        model = replace(model, shape=slice_shapes(rule, tally)) if has_clumps(requirement) else model
+        if rests_on_pilot(requirement, tally):
+            model = replace(model, shape=slice_shapes(rule, tally))
         seen = in_hand(model, tally)
     if rule.method == "observed":
         return OneCount(model, "none", np.zeros(slices), seen)
@@ -124,12 +125,23 @@ def outlook_of(requirement: ResolvedRequirement, rule: Rule, slices: int, tally:
     return OneCount(model, "none", np.zeros(slices), seen)
 
 
+def rests_on_pilot(requirement: ResolvedRequirement, tally: Tally | None) -> bool:
+    """Whether clusters are taken to be like those in hand. A handful gives way to `typical_cluster`."""
+    clusters = None if tally is None else tally.totals.clusters
+    if clusters is None or not has_clumps(requirement):
+        return False
+    return bool(clusters.sum() >= (ENOUGH_CLUSTERS if typical_cluster(requirement) else 1))
+
+
 def outlook_from_baseline(requirement: ResolvedRequirement, rule: Rule, tally: Tally) -> Outlook:
-    """Before the release has results, it is taken to fail as often as its baseline, but independently."""
+    """Before the release has results, it is taken to fail as often as its baseline, but independently.
+
+    `disagreements` says otherwise.
+    """
     found = _of_two_counts(requirement, rule, tally.tested.size, tally)
     contrast, nothing = found.contrast, np.zeros(tally.tested.shape)
     if requirement.paired:
-        contrast = replace(contrast, both=contrast.ours * contrast.theirs)
+        contrast = _disagreeing(requirement, replace(contrast, both=contrast.ours * contrast.theirs))
     basis = "baseline" if found.basis == "results" else found.basis
     return TwoCounts(contrast, basis, nothing, contrast.hopeful())
 
@@ -163,9 +175,22 @@ def _of_two_counts(
         tested = sizes * tally.tested
     if not isinstance(tally, TwoTallies) or not tested.any() or rule.method == "observed":
         contrast = clean_contrast(requirement, rule).take(np.zeros(slices, dtype=np.intp))
-        return TwoCounts(contrast, "none", sizes, contrast.hopeful())
+        disagreements = requirement.stated.disagreements
+        if not disagreements or rule.criterion.baseline != "difference" or rule.method == "observed":
+            return TwoCounts(contrast, "none", sizes, contrast.hopeful())
+        # Trials that both releases fail count just like those that neither fails.
+        half = np.full(slices, disagreements / 2)
+        change = (rule.expect or 0) * (1 if rule.events_are_failures else -1)
+        contrast = replace(contrast, ours=half + change / 2, theirs=half - change / 2)
+        return TwoCounts(contrast, "stated", sizes, contrast.hopeful())
     contrast = Contrast.seen(rule, tally, least=0.5).filled(tested)
-    if rule.expect is None:
-        return TwoCounts(contrast, "results", sizes, contrast.hopeful())
-    contrast = contrast.expecting(rule.expect)
-    return TwoCounts(contrast, "stated", sizes, contrast.hopeful())
+    contrast = _disagreeing(requirement, contrast if rule.expect is None else contrast.expecting(rule.expect))
+    return TwoCounts(contrast, "results" if rule.expect is None else "stated", sizes, contrast.hopeful())
+
+
+def _disagreeing(requirement: ResolvedRequirement, contrast: Contrast) -> Contrast:
+    """With the stated share of disagreements, as far as the two rates allow it."""
+    disagreements, ours, theirs = requirement.stated.disagreements, contrast.ours, contrast.theirs
+    if disagreements is None or contrast.both is None:
+        return contrast
+    return replace(contrast, both=np.clip((ours + theirs - disagreements) / 2, 0, np.minimum(ours, theirs)))

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
-from acceptance.planning.least import has_clumps
+from acceptance.planning.least import has_clumps, typical_cluster
 from acceptance.planning.outlook import OneCount, Outlook, TwoCounts
 from acceptance.planning.pools import Sizing
 from acceptance.planning.weighing import choices_for, leaves_clusters_open
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import quotient
-from acceptance.words import listing
+from acceptance.words import listing, percent, plural
 
 EACH_VALUE = "(each value)"  # stands for the values of a `seen` condition before there are results
 
@@ -50,11 +51,13 @@ def of_campaign(sizings: Sequence[Sizing]) -> list[str]:
         notes += [
             f"{EACH_VALUE} counts as one slice in totals and chances. Declare the values to count each."
         ]
+    if all(sizing.requirement.stated.method == "sequential" for sizing in sizings):
+        return notes
     return [*notes, "Fix the sizes before testing. Adding tests until a slice passes voids the confidence."]
 
 
-def of_requirement(sizing: Sizing, undeclared: int) -> list[str]:
-    notes = [] if sizing.requirement.stated.method == "observed" else [*_of_kind(sizing)]
+def of_requirement(sizing: Sizing, undeclared: int, has_pilot: bool) -> list[str]:
+    notes = [] if sizing.requirement.stated.method == "observed" else [*_of_kind(sizing, has_pilot)]
     if np.any(sizing.more > np.maximum(sizing.planned - sizing.outlook.in_hand, 0) * (1 + 1e-9)):
         notes += ["What is to collect includes what other requirements lack in parts of the same slice."]
     if undeclared:
@@ -65,15 +68,15 @@ def of_requirement(sizing: Sizing, undeclared: int) -> list[str]:
     return notes
 
 
-def _of_kind(sizing: Sizing) -> Iterator[str]:
+def _of_kind(sizing: Sizing, has_pilot: bool) -> Iterator[str]:
     requirement, outlook = sizing.requirement, sizing.outlook
     stated, criterion = requirement.stated, requirement.criterion
     if isinstance(outlook, TwoCounts):
-        yield from _of_two_counts(outlook)
+        yield from _of_two_counts(outlook, stated.disagreements)
     elif outlook.model.is_auc:
         yield "The chance is for the least favourable scores, and usually higher."
-    elif has_clumps(requirement):
-        yield _of_clusters(sizing, outlook)
+    if has_clumps(requirement) and np.isfinite(sizing.needed).any():
+        yield _of_clusters(sizing, has_pilot)
     if leaves_clusters_open(requirement):
         yield f"No size passes until the file says how much one cluster can count. {choices_for(requirement)}"
     if criterion.quantile:
@@ -81,38 +84,49 @@ def _of_kind(sizing: Sizing) -> Iterator[str]:
     if stated.mix:
         yield ("Test each stratum in its share of the mix. The one furthest behind sets what is in hand.")
     if stated.method == "sequential":
-        yield "A slice may stop as soon as it passes. The chance is for one look at the planned size."
+        yield "Run check as the results come in. A slice stops as soon as it passes, or at its longest size."
     if criterion.is_rate and requirement.at_least and not requirement.at_least_exposure:
         yield f"Each slice needs at least {requirement.at_least:,.0f} clusters."
 
 
-def _of_two_counts(outlook: TwoCounts) -> Iterator[str]:
+def _of_two_counts(outlook: TwoCounts, disagreements: float | None) -> Iterator[str]:
     positives = outlook.contrast.positives
     if positives is None:
         yield "Sizes are for each release."
     elif positives.size:
         shares = " to ".join(dict.fromkeys(f"{end * 100:.3g}%" for end in (positives.min(), positives.max())))
         yield f"Sizes count positives and negatives together, with {shares} of them positive."
-    if outlook.basis == "baseline":
+    if disagreements and outlook.basis != "none":
+        yield f"The releases are taken to disagree on {percent(disagreements)} of the trials."
+    elif (
+        outlook.basis == "none"
+        and outlook.contrast.both is not None
+        and outlook.contrast.rule.criterion.baseline == "difference"
+    ):
+        yield "For a fair chance, state  disagreements: P  where P is the share that just one release fails."
+    elif outlook.basis == "baseline":
         yield "Only the baseline has results. The release is taken to fail as often, but independently of it."
     if outlook.basis != "none":
         yield "The chance rests on a normal approximation to the two counts."
 
 
-def _of_clusters(sizing: Sizing, outlook: OneCount) -> str:
-    requirement = sizing.requirement
-    shape, is_rate = outlook.model.shape, requirement.criterion.is_rate
-    if shape is None or not outlook.in_hand.any() or outlook.model.mixed:
-        if is_rate:
+def _of_clusters(sizing: Sizing, has_pilot: bool) -> str:
+    requirement, outlook = sizing.requirement, sizing.outlook
+    clusters, typical = plural(cluster_noun(requirement)), typical_cluster(requirement)
+    if requirement.criterion.is_rate:
+        if not has_pilot:
             return f"Events are taken to come in full bursts of {rule_of(requirement).burst:,.0f}."
-        said = "Clusters are taken to fail throughout or not at all"
-        if requirement.cap == 1:
-            return f"{said}."
-        return f"{said}, and each to count as much as one can. Shorter ones need more: run a pilot."
-    if is_rate:
-        clusters = quotient(np.where(np.isfinite(sizing.more), sizing.more, 0), shape.mean).sum()
-        more = f" What is to collect is about {np.ceil(clusters):,.0f} more clusters like those." * bool(
-            clusters
+        said, shape = (
+            "Events are taken to bunch as those in hand do.",
+            isinstance(outlook, OneCount) and outlook.model.shape,
         )
-        return f"Events are taken to bunch as those in hand do, so the chance is approximate.{more}"
-    return "Clusters are taken to be like those in hand, so chances and failing trials are approximate."
+        planned = np.where(np.isfinite(sizing.planned), sizing.planned, 0)
+        count = np.ceil(quotient(planned, shape.mean).sum()) if shape else 0
+        return said + f" The planned exposure is about {count:,.0f} {clusters} like those." * bool(count)
+    if has_pilot:
+        return f"The {clusters} are taken to be like those in hand."
+    lengths = f"to have {typical:,.6g} trials on average, and " if typical and requirement.cap != 1 else ""
+    return (
+        f"The {clusters} are taken {lengths}to fail throughout or not at all. If they fail only in part, "
+        "fewer will do, as a pilot would show."
+    )

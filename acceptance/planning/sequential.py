@@ -17,7 +17,8 @@ from acceptance.stats.bisection import Index, first_whole
 from acceptance.stats.bounds import Floats, Mask
 
 MOST_LINES = 12_000
-_HORIZON = 4  # the test ends by this many times the count of the fixed plan, or of its own average
+_CAP = 2  # the test ends by this many times the fixed size, unless the wanted chance takes more
+_LOWER = (0, 0.08, 0.4, 4)  # than Wald's give-up level, to make up for the passes that the cap cuts off
 _TOLERANCE = 0.02  # of the give-up level, which is a logarithm
 _NEGLIGIBLE = 1e-14
 
@@ -52,7 +53,7 @@ class Lines:
         few, many = (self.gives_up, self.passes) if wanted else (self.passes, self.gives_up)
         if rate == 0:
             return Outcome(float(not wanted), float(few[0]))
-        by_few, by_many = _exits(few, np.append(many, few[-1]), rate, whole=not self.model.is_rate)
+        by_few, by_many = exits(few, np.append(many, few[-1]), rate, whole=not self.model.is_rate)
         counts = np.arange(by_many.size)
         mean_count = by_few @ counts[:-1] + by_many @ counts
         passed = by_many[:-1].sum() if wanted else by_few.sum()
@@ -62,26 +63,30 @@ class Lines:
         return [self.outcome(rate) for rate in rates]
 
 
-def design(model: Model, power: float, fixed_count: float) -> Lines:
+def design(model: Model, power: float, fixed_size: float) -> Lines:
     """The lines for a sequential rule, with at least this chance of passing at its expected value."""
     assert model.rule.expect is not None
     rate = model.rule.failure_rate(model.rule.expect)
     if rate == 0:
         return Lines(model, model.size_for(0), np.zeros(1))
     gain, loss = model.evidence()
-    to_pass = -math.log(model.rule.risk) * rate / max(gain - rate * loss, 1e-300)  # Wald's average count
-    level, most = math.log1p(-power), _HORIZON * (int(min(max(fixed_count, to_pass), MOST_LINES)) + 2)
+    cap = _CAP * fixed_size
     while True:
+        most = max(math.floor((cap * gain + math.log(model.rule.risk)) / loss), 0)  # failures that pass there
         passes = _pass_line(model, most) if most <= MOST_LINES else np.array([np.inf])
         if not np.isfinite(passes).all():
             raise InputError(
                 f"a sequential test of this would need more than {MOST_LINES:,} lines in its table, or 1e15 "
                 "trials. Expect a value further from the limit, or plan a fixed size."
             )
-        lines = _giving_up_at(Lines(model, passes, np.zeros(0)), level)
-        if lines.outcome(rate).power >= power:
-            return _raised(lines, level, rate, power)
-        level, most = level - _TOLERANCE, 2 * most
+        # A test overshoots Wald's give-up level by up to one count, which may leave room to give up sooner.
+        too_high = min(math.log1p(-power) + abs(loss), 0)
+        for level in math.log1p(-power) - np.array(_LOWER):
+            lines = _giving_up_at(Lines(model, passes, np.zeros(0)), level)
+            if lines.outcome(rate).power >= power:
+                return _raised(lines, level, too_high - level, rate, power)
+            too_high = level
+        cap *= 1.25
 
 
 def _pass_line(model: Model, most: int) -> Floats:
@@ -99,12 +104,13 @@ def _giving_up_at(lines: Lines, level: float) -> Lines:
     sizes = np.maximum((level + loss * counts) / gain, 0)
     if not lines.model.is_rate:
         sizes = np.where(sizes >= counts, np.floor(sizes), 0)
+    if lines.model.wants_events:  # no count passes after the end of the pass line
+        sizes = np.minimum(sizes, lines.passes[-1])
     return replace(lines, gives_up=sizes)
 
 
-def _raised(lines: Lines, low: float, rate: float, power: float) -> Lines:
-    """A test overshoots its give-up level by up to one count, which leaves room to give up sooner."""
-    room = min(low + abs(lines.model.evidence()[1]), 0) - low
+def _raised(lines: Lines, low: float, room: float, rate: float, power: float) -> Lines:
+    """With the highest give-up level, up to `room` above `low`, that keeps the chance."""
     steps = 2 ** max(math.ceil(math.log2(room / _TOLERANCE)), 0) if room > 0 else 1
 
     def too_soon(step: Floats, _: Index) -> Mask:
@@ -114,7 +120,7 @@ def _raised(lines: Lines, low: float, rate: float, power: float) -> Lines:
     return _giving_up_at(lines, low + room * last / steps)
 
 
-def _exits(few: Floats, many: Floats, rate: float, *, whole: bool) -> tuple[Floats, Floats]:
+def exits(few: Floats, many: Floats, rate: float, *, whole: bool) -> tuple[Floats, Floats]:
     """The chance of stopping with each count: by reaching few[k] with it, or by having it by many[k].
 
     Between two neighbouring sizes of either line the limits stand still, so the distribution of the
@@ -124,7 +130,9 @@ def _exits(few: Floats, many: Floats, rate: float, *, whole: bool) -> tuple[Floa
     stops = stops[(stops > 0) & (stops <= few[-1])]
     ceilings, floors = np.searchsorted(many, stops), np.searchsorted(few, stops, side="right")
     width = int(np.max(ceilings - np.append(0, floors[:-1])))
-    kernels = _distributions(np.diff(stops, prepend=0), rate, width, whole=whole)
+    lengths = np.diff(stops, prepend=0)
+    most = rate * lengths.max()  # the highest mean count between two stops; far above it, chances vanish
+    kernels = _distributions(lengths, rate, min(width, int(most + 10 * math.sqrt(most)) + 25), whole=whole)
     by_few, by_many = np.zeros(few.shape), np.zeros(many.shape)
     running, lowest, total = np.ones(1), 0, 1.0
     for kernel, ceiling, floor in zip(kernels, ceilings.tolist(), floors.tolist(), strict=True):

@@ -14,6 +14,7 @@ from acceptance.planning.contrasts import Contrast, size_in_hand
 from acceptance.planning.model import Model
 from acceptance.planning.observed import in_hand, is_correlated
 from acceptance.planning.shapes import pooled_shape, slice_shapes
+from acceptance.planning.sizes import DEFAULT_POWER, smallest_size
 from acceptance.results.records import Settle
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, quotient
@@ -23,6 +24,9 @@ from acceptance.verdict import Verdict
 # With more inconclusive slices than this, like ones are sized together, rounding towards the larger test.
 MANY_SLICES = 1000
 _MOST_FAILURES = 1e6  # a test that would see more is unlikely to help
+_Columns = tuple[
+    Floats, Floats, Floats, Floats
+]  # `if_no_more_failures`, `at_observed_rate`, `size`, `expect`
 
 
 def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None]:
@@ -33,24 +37,31 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
         return found
     if isinstance(tally, TwoTallies):
         at = at[:MANY_SLICES]  # each has its own pair of rates, and their bound is slow
-        clean, observed = _of_two_counts(rule, tally, at)
+        columns = _of_two_counts(rule, tally, at)
     else:
-        clean, observed = _of_one_count(rule, tally, at)
+        columns = _of_one_count(rule, tally, at)
     per = rule.criterion.per
     unit = (per and per.unit) or ("trials" if tally.totals.clusters is None else "clusters")
     unit += " of each class" if rule.sized_by_class else ""
-    made: dict[tuple[float, float], Settle] = {}
-    for n, sizes in zip(at.tolist(), zip(clean.tolist(), observed.tolist(), strict=True), strict=True):
-        first, second = (size if math.isfinite(size) else None for size in sizes)
-        if first is None and second is None and not judgement.tested[n]:
+    made: dict[tuple[float, ...], Settle] = {}
+    for n, figures in zip(at.tolist(), zip(*(each.tolist() for each in columns), strict=True), strict=True):
+        clean, observed, size, expect = (each if math.isfinite(each) else None for each in figures)
+        if clean is None and observed is None and size is None and not judgement.tested[n]:
             continue
-        if sizes not in made:
-            made[sizes] = Settle(unit=unit, if_no_more_failures=first, at_observed_rate=second)
-        found[n] = made[sizes]
+        if figures not in made:
+            made[figures] = Settle(
+                unit=unit,
+                if_no_more_failures=clean,
+                at_observed_rate=observed,
+                size=size,
+                power=DEFAULT_POWER if size else None,
+                expect=expect if size else None,
+            )
+        found[n] = made[figures]
     return found
 
 
-def _of_one_count(rule: Rule, tally: Totals, at: Index) -> tuple[Floats, Floats]:
+def _of_one_count(rule: Rule, tally: Totals, at: Index) -> _Columns:
     many, model = at.size > MANY_SLICES, Model(rule)
     if is_correlated(tally):
         model = replace(model, shape=(pooled_shape if many else slice_shapes)(rule, tally))
@@ -59,13 +70,41 @@ def _of_one_count(rule: Rule, tally: Totals, at: Index) -> tuple[Floats, Floats]
     if many:
         counts, rates = np.ceil(counts - 1e-9), _rounded_towards(model.limit, rates)
     observed = _at_rates(model, rates)
+    likely = _likely_to_pass(model, _assumed_rates(model, rates, seen.size[at], rounded=many))
     if model.wants_events:
-        return np.full(at.shape, np.inf), observed
+        return np.full(at.shape, np.inf), observed, *likely
     clean = model.size_for(counts)
     if isinstance(tally, ClusteredTrials) and not many:
         tested = np.flatnonzero(tally.tested[at] & np.isfinite(clean))
         clean[tested] = _with_clean_clusters(rule, tally.take(at[tested]), clean[tested])
-    return clean, np.where(rates > 0, np.maximum(observed, clean), clean)
+    return clean, np.where(rates > 0, np.maximum(observed, clean), clean), *likely
+
+
+def _assumed_rates(model: Model, observed: Floats, sizes: Floats, *, rounded: bool) -> Floats:
+    """The rate to size a fresh test for: the observed one, or the stated one if that is worse.
+
+    A slice without a failure is not taken to be perfect. Unless a rate is stated, it gets half a failure,
+    but stays twice as good as the limit.
+    """
+    rule = model.rule
+    if rule.expect is not None:
+        stated = rule.failure_rate(rule.expect)
+        return np.where(
+            sizes > 0, (np.minimum if model.wants_events else np.maximum)(observed, stated), stated
+        )
+    if model.wants_events:
+        return observed
+    clean = np.minimum(quotient(0.5, model.draws(sizes), np.inf), model.limit / 2)
+    return np.where(observed > 0, observed, _rounded_towards(model.limit, clean) if rounded else clean)
+
+
+def _likely_to_pass(model: Model, rates: Floats) -> tuple[Floats, Floats]:
+    """The sizes that pass with the usual chance, and the metric's values at these rates."""
+    sizes, is_hopeful = np.full(rates.shape, np.inf), model.is_better(rates)
+    is_hopeful &= (rates / np.where(is_hopeful, model.limit - rates, 1)) ** 2 * 6 < _MOST_FAILURES
+    if model.rule.method != "observed" and (at := np.flatnonzero(is_hopeful)).size:
+        sizes[at] = smallest_size(model.take(at), rates[at], DEFAULT_POWER)
+    return sizes, np.array([model.rule.value_at(rate) for rate in rates.tolist()])
 
 
 def _with_clean_clusters(rule: Rule, tally: ClusteredTrials, guess: Floats) -> Floats:
@@ -110,7 +149,7 @@ def _at_rates(model: Model, rates: Floats) -> Floats:
     return sizes[where]
 
 
-def _of_two_counts(rule: Rule, tally: TwoTallies, at: Index) -> tuple[Floats, Floats]:
+def _of_two_counts(rule: Rule, tally: TwoTallies, at: Index) -> _Columns:
     contrast, size = Contrast.seen(rule, tally).take(at), size_in_hand(rule, tally)[at]
     clean = np.full(at.shape, np.inf)
 
@@ -122,4 +161,6 @@ def _of_two_counts(rule: Rule, tally: TwoTallies, at: Index) -> tuple[Floats, Fl
     most = np.maximum(size, 1) * 1e7
     helped = np.flatnonzero(passes(most, np.arange(at.size)))
     clean[helped] = contrast.least_size(lambda larger, among: passes(larger, helped[among]), most[helped])
-    return clean, contrast.size_for()
+    assumed = Contrast.seen(rule, tally, least=0.5).take(at)
+    likely = np.where(tally.tested[at] & (rule.method != "observed"), assumed.size_for(DEFAULT_POWER), np.inf)
+    return clean, contrast.size_for(), likely, assumed.value()

@@ -14,6 +14,7 @@ from acceptance.planning.uneven import TwoKinds
 from acceptance.stats.bisection import Holds, Index, least_whole
 from acceptance.stats.bounds import Floats, Mask, floats, quotient
 
+DEFAULT_POWER = 0.8
 MOST_ALLOWED = 1e9
 _WIDEST_SCAN = 20_000
 _Search = Callable[[Model, Floats, float], Floats]

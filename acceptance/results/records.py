@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from acceptance.results.definitions import Definition, GoalResult
 from acceptance.results.fields import Record, optional
+from acceptance.results.plans import Progress, StoredPlan
 from acceptance.verdict import Operator, Verdict, worst
 
 FORMAT = 1
@@ -38,6 +39,11 @@ class Settle(Record):
     """`trials`, `clusters` or the criterion's unit of exposure."""
     if_no_more_failures: float | None
     """The size at which the failures seen so far would pass."""
+    size: float | None = optional()
+    """The size to act on: a fresh test of it passes with the chance `power`, if `expect` is true."""
+    power: float | None = optional()
+    expect: float | None = optional()
+    """The observed value, or the stated one if that is worse. Without a failure, it is short of perfect."""
     at_observed_rate: float | None
     """The size at which the observed rate would pass; null if more testing is unlikely to help."""
 
@@ -110,6 +116,8 @@ class SliceResult(Measured):
     classes: Classes | None = optional()
     strata: list[Stratum] | None = optional()
     settle: Settle | None = optional()
+    progress: Progress | None = optional()
+    """Under `--plan`."""
 
 
 class LeftOut(Record):
@@ -383,6 +391,8 @@ class Result(Record):
     data: list[DataSetResult]
     waivers: list[WaiverResult]
     provenance: Provenance
+    plan: StoredPlan | None = optional()
+    """The plan that the test was held against."""
     resolved_file: dict[str, Any] | None = optional()
     """The requirement file as it was read, with every value as text. Results of release 0.1.0 have none."""
 

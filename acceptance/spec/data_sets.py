@@ -22,6 +22,7 @@ from acceptance.spec.fields import (
     Name,
     Names,
     NotEmpty,
+    Number,
     Text,
     WeighField,
     Whole,
@@ -172,6 +173,8 @@ class DataSet(Model):
     """
     largest_cluster: Whole | None = None
     """The most trials that one cluster can have, by the design of the test."""
+    typical_cluster: Annotated[Number, Field(ge=1, le=1e15)] | None = None
+    """The mean trials of a cluster in one slice. Only plans use it."""
     weigh: WeighField | None = None
     """How a cluster counts: by its `rows`, the same as all other `clusters`, or `up to 30` of its trials."""
     largest_exposure: Amount | None = None

@@ -16,6 +16,7 @@ from acceptance.spec.fields import (
     Model,
     Names,
     NotEmpty,
+    Number,
     Share,
     Sides,
     Text,
@@ -143,6 +144,8 @@ class Requirement(Model):
     """How a cluster counts: by its `rows`, the same as all other `clusters`, or `up to 30` of its trials."""
     largest_cluster: Whole | None = None
     """The most trials that one cluster can have, in place of the data set's."""
+    typical_cluster: Annotated[Number, Field(ge=1, le=1e15)] | None = None
+    """The mean trials of a cluster in one slice, in place of the data set's. Only plans use it."""
     largest_exposure: Amount | None = None
     """The most exposure that one cluster can have, in place of the data set's."""
     at_least: Amount | None = None
@@ -159,6 +162,8 @@ class Requirement(Model):
     """The share of positives at which precision is judged."""
     baseline: Word | None = None
     """The data set to compare with."""
+    disagreements: Share | None = None
+    """The share of trials that just one of two paired releases is expected to fail. Only plans use it."""
     accept: Accepted = {}
     """Doubts to accept, each with its reason, as in {repeated-rows: each seed is another scenario}."""
 

@@ -32,8 +32,8 @@ def stated_and_simulated(requirement, draw, *, pilot=None, slices=3, runs=RUNS, 
 LENGTHS = {
     "equal": lambda rng, shape: np.full(shape, 20),
     "uniform": lambda rng, shape: rng.integers(5, 36, shape),
-    "geometric": lambda rng, shape: rng.geometric(1 / 20, shape),
-    "log-normal": lambda rng, shape: np.ceil(rng.lognormal(2.6, 0.8, shape)).astype(int),
+    "geometric": lambda rng, shape: np.minimum(rng.geometric(1 / 20, shape), 250),
+    "log-normal": lambda rng, shape: np.minimum(np.ceil(rng.lognormal(2.47, 1, shape)), 400).astype(int),
 }
 MISSES = {
     "independent": lambda rng, m: rng.binomial(m, 0.02),
@@ -41,11 +41,25 @@ MISSES = {
     "whole": lambda rng, m: m * (rng.random(m.shape) < 0.02),
 }
 TRACKS = {"criterion": "miss_rate <= 5%", "expect": "2%"}
+LONGEST = {"equal": 20, "uniform": 35, "geometric": 250, "log-normal": 400}
+
+
+def sizes_of(lengths):
+    """The keys that state them. Every distribution in `LENGTHS` has a mean of about 20."""
+    if isinstance(lengths, str):
+        return {"correlated_by": "id", "typical_cluster": 20, "largest_cluster": LONGEST[lengths]}
+    return {
+        "correlated_by": "id",
+        "typical_cluster": float(lengths.mean()),
+        "largest_cluster": int(lengths.max()),
+    }
 
 
 def tracks(lengths, misses, *, weighed=False):
+    """`lengths` is a name in `LENGTHS`, or an array to draw them from."""
+
     def draw(rng, tests, n):
-        m = LENGTHS[lengths](rng, (tests, n))
+        m = LENGTHS[lengths](rng, (tests, n)) if isinstance(lengths, str) else rng.choice(lengths, (tests, n))
         y, m = MISSES[misses](rng, m).astype(float), m.astype(float)
         kinds, count = np.unique((np.arange(tests)[:, None] * 1e6 + m * 1000 + y).ravel(), return_counts=True)
         test, kind = np.divmod(kinds, 1e6)

@@ -117,7 +117,7 @@ def test_exceptions_at_least_and_simultaneous_change_the_sizes_as_they_change_th
 
 def test_correlated_rows_are_planned_in_clusters():
     tracks = table(day=(0, 1000)).assign(id=lambda rows: rows.id // 10)
-    found = plan(spec({"expect": 0}, correlated_by="id"), {"t": tracks})
+    found = plan(spec({"expect": 0}, correlated_by="id", largest_cluster=10), {"t": tracks})
     assert (found.requirements[0]["unit"], column(found, "to_collect")) == ("clusters", [199])
 
 
@@ -176,7 +176,7 @@ def test_results_that_are_not_there_yet_are_named(tmp_path):
     table(day=(0, 100)).to_csv(tmp_path / "first.csv", index=False)
     (tmp_path / "empty.csv").touch()
     paths = [str(tmp_path / name) for name in ("first.csv", "empty.csv", "later/*.csv")]
-    some, none = plan(spec({}, path=paths)), plan(spec({}, path=paths[1:]))
+    some, none = plan(spec({}, conditions={}, path=paths)), plan(spec({}, path=paths[1:]))
     assert (column(some, "in_hand"), column(none, "in_hand")) == ([100], [0])
     assert "only some of its results" in some.notes[0] and "no results yet" in none.notes[0]
 
@@ -213,7 +213,7 @@ def test_the_frame_has_a_row_a_slice_and_a_column_a_condition():
 
 def test_a_chance_that_leaves_out_a_failing_slice_does_not_speak_for_the_release():
     found = plan(spec({"per": "light"}), {"t": table(day=(0, 900), night=(50, 900))})
-    assert "the chance for those slices alone is" in str(found)
+    assert "the 1 of 2 slices that have a chance stated" in str(found) and found.power_given_results is None
 
 
 def test_sizes_chosen_from_the_results_say_at_once_that_topping_up_voids_the_confidence():

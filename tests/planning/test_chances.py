@@ -1,8 +1,9 @@
 """A campaign's stated chance against simulated campaigns, each judged by the evaluator's rule."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from plan_simulations import MISSES, TRACKS, stated_and_simulated, tracks
+from plan_simulations import LENGTHS, MISSES, TRACKS, sizes_of, stated_and_simulated, tracks
 
 from acceptance.stats.tallies import (
     Classes,
@@ -26,15 +27,35 @@ def test_independent_slices_pass_together_as_often_as_stated():
 
 
 @pytest.mark.parametrize("misses", MISSES)
-@pytest.mark.parametrize("lengths", ["equal", "uniform"])
+@pytest.mark.parametrize("lengths", LENGTHS)
 def test_tracks_like_the_pilots_pass_as_often_as_stated(lengths, misses):
-    stated, found = stated_and_simulated(TRACKS, tracks(lengths, misses), pilot=30_000, correlated_by="id")
+    settings = {"pilot": 200_000, "slices": 1, "runs": 600} | sizes_of(lengths)
+    stated, found = stated_and_simulated(TRACKS, tracks(lengths, misses), **settings)
     assert found == pytest.approx(stated, abs=0.05)
 
 
-def test_tracks_that_fail_throughout_pass_as_stated_with_no_pilot():
-    stated, found = stated_and_simulated(TRACKS, tracks("equal", "whole"), correlated_by="id")
-    assert found == pytest.approx(stated, abs=0.03)
+@pytest.mark.parametrize("lengths", LENGTHS)
+def test_tracks_that_fail_throughout_pass_as_stated_from_their_typical_and_largest_size(lengths):
+    stated, found = stated_and_simulated(TRACKS, tracks(lengths, "whole"), runs=500, **sizes_of(lengths))
+    assert found == pytest.approx(stated, abs=0.05)
+
+
+def test_tracks_that_count_up_to_a_cap_pass_as_stated_from_their_typical_size():
+    def draw(rng, tests, n):
+        return ClusteredTrials.of(tracks("geometric", "whole")(rng, tests, n).units, cap=30)
+
+    stated, found = stated_and_simulated(
+        TRACKS | {"weigh": "up to 30"}, draw, runs=600, **sizes_of("geometric")
+    )
+    assert found == pytest.approx(stated, abs=0.05)
+
+
+@pytest.mark.parametrize(("misses", "pilot"), [("whole", None), ("correlated", 50_000)])
+def test_tracks_as_long_as_kittis_pass_as_often_as_stated(real_data, misses, pilot):
+    lengths = pd.read_csv(real_data / "kitti" / "pedestrians.csv").groupby("track").size().to_numpy()
+    settings = {"pilot": pilot, "runs": 600} | sizes_of(lengths)
+    stated, found = stated_and_simulated(TRACKS, tracks(lengths, misses), **settings)
+    assert found == pytest.approx(stated, abs=0.05)
 
 
 def test_tracks_that_weigh_the_same_pass_as_stated_whatever_their_lengths():

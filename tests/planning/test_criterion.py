@@ -106,7 +106,7 @@ def verdict(criterion, confidence, sides, events, size):
 @settings(max_examples=20)
 @example("m <= 3 per 10,000 km", 0.8, 1, 0)
 @given(
-    st.sampled_from(["m <= 1%", "m < 0.3", "m <= 1e-7", "m >= 99.9%", "m > 60%", "m <= 3 per 10,000 km"]),
+    st.sampled_from(["m <= 1%", "m < 30%", "m <= 1e-7", "m >= 99.9%", "m > 60%", "m <= 3 per 10,000 km"]),
     st.sampled_from([0.8, 0.95, 0.999]),
     st.sampled_from([1, 2]),
     st.integers(0, 1200),

@@ -49,7 +49,7 @@ def test_json_on_standard_output_stands_alone(run):
 
 
 def test_long_tables_are_cut_unless_all_are_asked_for(run):
-    args = "miss_rate <= 1%", "--expect", "0.5%", "--sequential"
+    args = "miss_rate <= 1%", "--expect", "0.6%", "--sequential"
     assert "more rows" in run(*args).stdout and "more rows" not in run(*args, "--all").stdout
 
 
@@ -82,7 +82,7 @@ def test_users_text_stays_text(run):
         ("recall >= 99%", {"expect": "99.5%"}, 2),
         ("auc >= 0.9", {"margin": 0.02}, 2),
         ("b <= 1e-9 per h", {"expect": "0.9e-9 per h"}, 2),
-        ("b >= 1 per km", {"expect": "2 per km", "sequential": True}, 4),
+        ("b >= 1 per km", {"expect": "1.5 per km", "sequential": True}, 4),
         ("miss_rate <= 1%", {"expect": 0, "sequential": True}, 3),
     ],
 )

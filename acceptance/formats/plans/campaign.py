@@ -9,11 +9,15 @@ from acceptance.formats.common import numbers
 from acceptance.formats.plans import words
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.plans.words import Words
+from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
+from acceptance.planning.least import has_clumps
 from acceptance.planning.model import Model
 from acceptance.planning.natural import Bottleneck
-from acceptance.planning.pools import Source
-from acceptance.words import listing
+from acceptance.planning.pools import Source, source_of
+from acceptance.planning.stopping import Stopping
+from acceptance.spec.units import conversion
+from acceptance.words import listing, plural
 
 _MOST_CHARTED = 40  # requirements
 _NAMED = 3  # sources in the headline
@@ -27,31 +31,67 @@ def campaign_sheet(plan: CampaignPlan) -> Sheet:
         f"{numbers.counted(len(requirements), 'requirement')}, {numbers.counted(plan.slice_count, 'slice')}."
     )
     title = f"Test plan for {plan.title}" if plan.title else "Test plan"
-    return Sheet(title, subtitle, _headline(plan), [*_chances(plan)], sections, plan.notes, [*_gaps(plan)])
+    return Sheet(
+        title,
+        subtitle,
+        _headline(plan),
+        [*_chances(plan)],
+        sections,
+        plan.notes,
+        [*plan.warnings, *_gaps(plan)],
+    )
 
 
 def _headline(plan: CampaignPlan) -> str:
-    lacking = [found for found in plan.collections if found.to_collect]
-    sized = all(s.planned is not None for r in plan.requirements for s in r.slices)
-    if sized and not lacking and plan.power_given_results == 0:
-        return "The planned sizes are in hand, but not every slice passes"
-    if not lacking:
-        return "The planned sizes are in hand" if sized else "Not every slice can be sized"
-    if len(lacking) > _NAMED:
-        return f"{len(lacking)} kinds of test data to collect"
-    amounts = [f"{words.size(found.to_collect)} {_what(found.source)}" for found in lacking]
-    return f"To collect: {', '.join(amounts)}"
+    """The whole of each size, since only a test of that size keeps the confidence."""
+    slices = [s for r in plan.requirements for s in r.slices if not s.waived]
+    if any(r.lacks_sizes for r in plan.requirements):
+        return "State the sizes of the clusters first"
+    is_sized, is_fresh = all(s.planned is not None for s in slices), _needs_fresh_test(plan)
+    if not plan.collections or not (is_fresh or any(each.to_collect for each in plan.collections)):
+        if not is_sized:
+            return "Not every slice can be sized"
+        return "The planned sizes are in hand" + ", but not every slice passes" * (
+            plan.power_given_results == 0
+        )
+    if len(plan.collections) > _NAMED:
+        return f"{len(plan.collections)} kinds of test data to collect"
+    amounts = ", ".join(_amount(each, plan) for each in plan.collections)
+    if is_fresh:
+        return f"A fresh test of {amounts}"
+    return f"A test of {amounts} in all" if any(s.in_hand for s in slices) else f"To collect: {amounts}"
 
 
-def _what(source: Source) -> str:
+def _needs_fresh_test(plan: CampaignPlan) -> bool:
+    return any(r.needs_fresh_test and any(s.planned for s in r.slices) for r in plan.requirements)
+
+
+def _amount(collection: Collection, plan: CampaignPlan) -> str:
+    planned, what = words.size(collection.planned), _what(collection.source, plan)
+    if collection.average in (None, collection.planned):
+        return f"{planned} {what}"
+    return f"{_average(collection.average)} {what} on average (at most {planned})"
+
+
+def _average(size: float | None) -> str:
+    return words.size(size and (math.ceil(size) if size >= 100 else float(f"{size:.3g}")))
+
+
+def _what(source: Source, plan: CampaignPlan) -> str:
     if source.what == "exposure":
         return source.unit
-    return f"clusters of {source.what}" if source.unit == "clusters" else source.what
+    if source.unit != "clusters":
+        return source.what
+    requirement = next(r.requirement for r in plan.requirements if source_of(r.requirement) == source)
+    return f"{plural(cluster_noun(requirement))} of {source.what}"
 
 
 def _chances(plan: CampaignPlan) -> Iterator[str]:
-    if unsized := sum(s.planned is None for r in plan.requirements for s in r.slices):
+    slices = [s for r in plan.requirements for s in r.slices]
+    if unsized := sum(s.planned is None and not s.waived for s in slices):
         yield f"The plan leaves out {numbers.counted(unsized, 'slice')} with no size, which must pass too."
+    if waived := sum(s.waived for s in slices):
+        yield f"It leaves out {numbers.counted(waived, 'waived slice')}. Plan again when a waiver expires."
     if plan.power is None:
         return
     which = f"the {plan.covered:,} of {plan.slice_count:,} slices that have a chance stated all pass"
@@ -63,12 +103,12 @@ def _chances(plan: CampaignPlan) -> Iterator[str]:
     )
     if plan.covered > 1:
         yield f"For that, each slice is sized to pass {words.share(plan.slice_power)} of the time."
-    if plan.power_given_results is not None:
+    if _needs_fresh_test(plan):
+        yield "The results in hand helped to choose the sizes, so only a fresh test keeps the confidence."
+    elif plan.power_given_results is not None:
         after = words.chance(plan.power_given_results)
         whose = "the chance" if plan.covered == plan.slice_count else "the chance for those slices alone"
-        yield f"If the results in hand count towards those sizes, {whose} is {after}."
-        if any(r.basis == "results" for r in plan.requirements):
-            yield "But they helped to choose the sizes, so only a fresh test keeps the confidence."
+        yield f"The results in hand count if 'expect' was fixed before them. Then {whose} is {after}."
 
 
 def _gaps(plan: CampaignPlan) -> Iterator[str]:
@@ -83,12 +123,12 @@ def _gaps(plan: CampaignPlan) -> Iterator[str]:
         if not found.slices:
             yield f"{name} has no slice to judge, so it cannot pass."
         spent = [s.slice for s in found.slices if s.to_collect == 0 and s.power_given_results == 0]
-        if spent and found.requirement.stated.method != "sequential":
+        if spent and found.requirement.stated.method != "sequential" and not found.needs_fresh_test:
             yield (
                 f"{name} has its planned size and does not pass for {_which(spent)}. Adding to it would void "
                 "the confidence: improve the system, or run a fresh test."
             )
-        for reason in dict.fromkeys(s.reason for s in found.slices if s.reason):
+        for reason in dict.fromkeys(s.reason for s in found.slices if s.reason and not s.waived):
             which = _which([s.slice for s in found.slices if s.reason == reason])
             yield f"{name} has no size for {which}: {reason}."
 
@@ -98,47 +138,57 @@ def _which(slices: list[dict[str, str]]) -> str:
 
 
 def _collections(plan: CampaignPlan) -> Section:
+    counts_results = plan.power_given_results is not None or any(
+        c.to_collect < c.planned for c in plan.collections
+    )
+    counts_results &= not _needs_fresh_test(plan)
     rows = [
         [
             found.source.data,
-            ", ".join(filter(None, (_what(found.source), found.source.where))),
+            ", ".join(filter(None, (_what(found.source, plan), found.source.where))),
             ", ".join(dict.fromkeys(name for lot in found.lots for name in lot.requirements)),
             words.size(found.planned),
-            words.size(found.to_collect),
+            *[words.size(found.to_collect)] * counts_results,
         ]
         for found in plan.collections
     ]
-    table = Table.of(["data set", "what", "for", "planned", "to collect"], rows, words=3)
+    table = Table.of(["data set", "what", "for", "planned", *["to collect"] * counts_results], rows, words=3)
     shared = any(len({name for lot in c.lots for name in lot.requirements}) > 1 for c in plan.collections)
     notes = ["Slices that requirements share are counted once."] * shared
     if any(len({frozenset(lot.slice) for lot in c.lots if lot.slice}) > 1 for c in plan.collections):
         notes += ["Where requirements slice by different conditions, choose each test to serve them all."]
     if any(c.source.unit == "clusters" and len(c.lots) > 1 for c in plan.collections):
         notes += ["A cluster that passes through several slices serves each of them, so fewer may do."]
-    return Section("What to collect", [table, *filter(None, map(_natural, plan.collections))], notes=notes)
+    if shared and any(c.average for c in plan.collections):
+        notes += ["A shared slice goes on until its last requirement passes, which adds to the average."]
+    natural = (_natural(collection, plan) for collection in plan.collections)
+    return Section("What to collect", [table, *filter(None, natural)], notes=notes)
 
 
-def _natural(found: Collection) -> str:
+def _natural(found: Collection, plan: CampaignPlan) -> str:
     if found.natural is None:
         return ""
     whole, remaining, source = found.natural.whole, found.natural.remaining, found.source
-    start = f"Natural driving for {source.data}"
+    is_driven = source.what == "exposure" and conversion(source.unit, "km")
+    start = (
+        f"Natural driving for {source.data}" if is_driven else f"Collecting {source.data} as conditions occur"
+    )
     if whole.total is None:
         advice = "Stage it" if found.natural.stated else "State the condition's 'shares', or stage it"
         return f"{start} does not fill {slice_name(whole.slice)}, which has a share of 0 so far. {advice}."
     basis = "as stated" if found.natural.stated else "going by the results"
-    said = f"{start} takes {_total(whole, source)} on average. The bottleneck is {_rare(whole)} {basis}."
-    if remaining and remaining != whole:
+    said = f"{start} takes {_total(whole, source, plan)} on average. "
+    said += f"The bottleneck is {_rare(whole)} {basis}."
+    if remaining and remaining != whole and not _needs_fresh_test(plan):
         other = f", for {_rare(remaining)}" * (remaining.slice != whole.slice)
-        said += f" With what is in hand, {_total(remaining, source)} remain{other}."
+        said += f" With what is in hand, {_total(remaining, source, plan)} remain{other}."
     return said
 
 
-def _total(found: Bottleneck, source: Source) -> str:
+def _total(found: Bottleneck, source: Source, plan: CampaignPlan) -> str:
     assert found.total is not None
-    return (
-        f"{words.size(found.total if source.what == 'exposure' else math.ceil(found.total))} {_what(source)}"
-    )
+    total = found.total if source.what == "exposure" else math.ceil(found.total)
+    return f"{words.size(total)} {_what(source, plan)}"
 
 
 def _rare(found: Bottleneck) -> str:
@@ -148,6 +198,7 @@ def _rare(found: Bottleneck) -> str:
 def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -> Section:
     requirement = found.requirement
     say = Words(Model(found.rule), clusters=found.unit == "clusters")
+    unit = say.unit.replace("clusters", plural(cluster_noun(requirement)))
     basis = {
         "stated": " The expected value is the stated one.",
         "results": " Expected values are from the results.",
@@ -156,15 +207,20 @@ def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -
     if requirement.stated.method != "observed":
         level = f"Bounds are {numbers.confidence(requirement.confidence, found.rule.sides)}"
     parts: list[str | Table] = [*filter(None, [requirement.stated.title])]
-    parts += [f"{level}. Sizes are in {say.unit}.{basis.get(found.basis, '')}"]
+    parts += [f"{level}. Sizes are in {unit}.{basis.get(found.basis, '')}"]
     parts += [_slices(found, say)] if found.slices else []
-    if found.mean_size is not None:
-        parts += [f"Stopping as soon as it passes, a slice takes {say.size(found.mean_size)} on average."]
+    if isinstance(outlook := found.outlook, Stopping) and found.mean_size:
+        fixed = outlook.fixed[[s.average is not None for s in found.slices]].mean()
+        parts += [f"On average that is {found.mean_size / fixed:.0%} of a fixed size with the same chance."]
 
     def figures() -> list[tuple[str, str]]:
         from acceptance.formats.plans.figures import of_requirement
 
-        return of_requirement(found, say, plan.slice_power) if charted else []
+        return (
+            of_requirement(found, say, plan.slice_power)
+            if charted and not isinstance(outlook, Stopping)
+            else []
+        )
 
     return Section(f"{requirement.id}: {requirement.criterion.text}", parts, figures, found.notes)
 
@@ -175,20 +231,30 @@ def _slices(found: RequirementPlan, say: Words) -> Table:
     first = slices[0]
     alike = len(slices) > 1 and all(replace(s, slice=first.slice) == first for s in slices)
     columns: dict[str, Callable[[SlicePlan], str]] = {
-        "slice": lambda s: f"each of {len(found.slices):,}" if alike else slice_name(s.slice)
+        "slice": lambda s: (
+            f"each of {len(found.slices):,}" if alike else slice_name(s.slice) + " (waived)" * s.waived
+        )
     }
     if found.basis != "none":
         columns[f"expected{say.per}"] = lambda s: numbers.NONE if s.expect is None else say.number(s.expect)
-    columns["needed"] = lambda s: words.size(s.needed)
+    if found.mean_size:
+        columns["average"] = lambda s: _average(s.average)
+    columns["longest" if found.mean_size else "needed"] = lambda s: words.size(s.needed)
     if any(s.planned != s.needed for s in slices):
         columns["planned (shared)"] = lambda s: words.size(s.planned)
-    columns["in hand"] = lambda s: words.size_at_most(s.in_hand)
-    columns["to collect"] = lambda s: words.size(s.to_collect)
-    if any(s.allowed is not None for s in slices):
+    counts_results = any(s.in_hand for s in slices) and not found.needs_fresh_test
+    if counts_results:
+        columns["in hand"] = lambda s: words.size_at_most(s.in_hand)
+        columns["to collect"] = lambda s: words.size(s.to_collect)
+    # Beside a size in clusters, a number of failing trials would be read as one of clusters.
+    counts_alike = (
+        found.unit != "clusters" or found.rule.largest_cluster <= 1 or not has_clumps(found.requirement)
+    )
+    if counts_alike and any(s.allowed is not None for s in slices):
         columns[say.count_header] = lambda s: say.count(s.allowed, s.planned or 1)
     if found.power is not None:
         columns["chance"] = lambda s: words.chance(s.power)
-    if found.power is not None and any(s.in_hand for s in slices):
+    if found.power is not None and counts_results:
         columns["given the results"] = _given_results
     length = 1 if alike else len(slices)
     return Table(list(columns), length, lambda n: [cell(slices[n]) for cell in columns.values()], words=1)

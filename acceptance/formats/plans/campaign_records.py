@@ -2,6 +2,7 @@
 
 from acceptance.formats.plans.records import Record, whole
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
+from acceptance.planning.definition import definition_of
 from acceptance.planning.natural import Bottleneck
 
 
@@ -19,7 +20,7 @@ def campaign_record(plan: CampaignPlan) -> Record:
         "covered": {"slices": plan.covered, "power": plan.power},
         "collect": [_collection(collection) for collection in plan.collections],
         "requirements": [_requirement(requirement) for requirement in plan.requirements],
-        "notes": plan.notes,
+        "notes": [*plan.warnings, *plan.notes],
     }
 
 
@@ -47,9 +48,14 @@ def _requirement(plan: RequirementPlan) -> Record:
         "criterion": requirement.criterion.text,
         "confidence": requirement.confidence,
         "sides": requirement.sides_of_risk,
+        "method": requirement.stated.method,
+        "definition": definition_of(requirement),
         "unit": plan.unit,
+        "needs_fresh_test": plan.needs_fresh_test,
         "expect_from": None if plan.basis == "none" else plan.basis,
-        "power": plan.power if all(found.power is not None for found in plan.slices) else None,
+        "power": plan.power
+        if all(found.power is not None or found.waived for found in plan.slices)
+        else None,
         "sequential_mean_size": plan.mean_size,
         "slices": [{"slice": found.slice} | _numbers(plan, found) for found in plan.slices],
         "notes": plan.notes,
@@ -67,6 +73,8 @@ def _numbers(plan: RequirementPlan, found: SlicePlan) -> Record:
         **({"events_needed": whole(found.allowed)} if plan.wants_events else {}),
         "power": found.power,
         "power_given_results": found.power_given_results,
+        "average": found.average,
+        "waived": found.waived,
         "reason": found.reason,
     }
 
@@ -88,7 +96,7 @@ def _collection(found: Collection) -> Record:
         for lot in found.lots
     ]
     sizes = {"planned": whole(found.planned), "to_collect": whole(found.to_collect)}
-    return vars(found.source) | sizes | {"natural": natural, "slices": slices}
+    return vars(found.source) | sizes | {"average": found.average, "natural": natural, "slices": slices}
 
 
 def _bottleneck(found: Bottleneck) -> Record:
