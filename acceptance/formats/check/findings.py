@@ -45,7 +45,7 @@ def _untested(found: SliceResult) -> str:
 
 
 def _seen(reading: Reading, found: SliceResult) -> str:
-    limit, value = reading.requirement.limit, reading.scale.estimate(found.estimate)
+    limit, value = reading.requirement.limit, reading.scale_of(found).estimate(found.estimate)
     if pair := found.comparison:
         new, old = (
             f"{reading.own_scale.estimate(side.estimate)}{reading.per} ({reading.counts(side)})"
@@ -92,7 +92,8 @@ def _standing(reading: Reading, found: SliceResult) -> str:
         return f"; even {its} {name} bound, {bound}, is {side} the limit of {limit}"
     if found.verdict is Verdict.PASS or found.reason in ("at_least", "doubt"):
         if reading.requirement.limit.lower:
-            within = f"; {its} bounds, {reading.scale.interval(found)}, lie within {reading.limit}"
+            scale = reading.scale_of(found)
+            within = f"; {its} bounds, {scale.interval(found)}, lie within {scale.limits}"
             return within + _held_back(reading, found)
         return f"; {its} {name} bound, {bound}, meets the limit of {limit}" + _held_back(reading, found)
     return f"; {its} {name} bound, {bound}, does not meet the limit of {limit}"

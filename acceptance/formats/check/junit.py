@@ -98,9 +98,9 @@ def _element_for(reading: Reading, found: SliceResult | None = None) -> str:
 
 
 def _slice_case(suite: Element, summary: Summary, reading: Reading, found: SliceResult) -> None:
-    case, requirement = _case(suite, reading, slice_name(found.slice), found.slice), reading.requirement
+    case = _case(suite, reading, slice_name(found.slice), found.slice)
     partial = "This run is partial." * summary.result.partial
-    seen = f"{requirement.criterion}: {finding(reading, found)}"
+    seen = f"{reading.criterion}: {finding(reading, found)}"
     if found.verdict is Verdict.PASS:
         _element(case, "system-out", " ".join(filter(None, [seen, reading.confidence, partial])))
         return

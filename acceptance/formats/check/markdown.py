@@ -66,12 +66,12 @@ def _overview(reading: Reading) -> list[str]:
     found = [slice_name(worst.slice), reading.deciding(worst)] if worst else ["none", numbers.NONE]
     if worst and reading.proviso(worst):
         found[1] += f" ({reading.proviso(worst)})"
-    return [verdict, requirement.id, requirement.title, requirement.criterion, *found]
+    return [verdict, requirement.id, requirement.title, reading.criterion, *found]
 
 
 def _details(reading: Reading) -> Iterator[str]:
     requirement = reading.requirement
-    yield f"### {escaped(requirement.id)}: {escaped(requirement.criterion)}\n"
+    yield f"### {escaped(requirement.id)}: {escaped(reading.criterion)}\n"
     not_passed = [found for found in reading.worst_first if found.verdict is not Verdict.PASS]
     cut = f" The worst {_SLICES_EACH} are shown." if len(not_passed) > _SLICES_EACH else ""
     unit = f" {escaped(reading.legend)}" if reading.legend and not_passed else ""

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from acceptance.formats.check.slices import Reading, is_untested, slice_name
 from acceptance.formats.common.charts import Axis
-from acceptance.results.records import SliceResult
+from acceptance.results.records import RequirementResult, SliceResult
 
 _GRID_CELLS, _GRIDS = 2_500, 12
 _BLOCK = 25  # a larger grid is cut into blocks of this many rows and columns, which fit a page
@@ -35,6 +35,7 @@ class Ruler:
         margin = abs(limit.value - best) if math.isfinite(best) else abs(limit.value)
         reach = max(10 * margin, 2 * median(abs(value - limit.value) for value in estimates)) or math.inf
         core = [limit.value, *(min(max(e, limit.value - reach), limit.value + reach) for e in estimates)]
+        core += [s.limit for s in slices if s.limit is not None]
         core += [best] if math.isfinite(best) else []
         widths = [s.upper - s.lower for s in slices if s.upper is not None and s.lower is not None]
         span = max(max(core) - min(core), min(median(widths or [0]), margin or math.inf)) or margin or 1
@@ -44,6 +45,10 @@ class Ruler:
         low, high = min(low, min(core) - span / 20), max(high, max(core) + span / 20)
         axis = Axis("", max(low, least), min(high, most), percent=reading.scale.percent)
         return cls(axis.fitted(()), limit.value, "below" if reading.is_upper else "above")
+
+    def limit_at(self, found: SliceResult | None) -> str:
+        """Where the slice's own limit lies."""
+        return self.at(self.limit if found is None or found.limit is None else found.limit)
 
     def at(self, value: float) -> str:
         return f"{100 * min(max(self.axis.share(value), 0), 1):.1f}%"
@@ -89,10 +94,16 @@ class Grid:
 
 def grids(reading: Reading) -> list[Grid]:
     """The two conditions with the most values cross, once for each combination of the others."""
-    requirement = reading.requirement
+    slicings = dict.fromkeys(tuple(found.slice) for found in reading.requirement.slices)
+    return [grid for names in slicings for grid in _grids(reading.requirement, names)]
+
+
+def _grids(requirement: RequirementResult, names: tuple[str, ...]) -> list[Grid]:
+    """Of the slices that have these conditions, which under `per_each` are only some."""
+    slices = [found for found in requirement.slices if tuple(found.slice) == names]
     per = {
-        name: list(dict.fromkeys([*values, *(s.slice.get(name, "") for s in requirement.slices)]))
-        for name, values in requirement.per.items()
+        name: list(dict.fromkeys([*requirement.per.get(name, ()), *(s.slice[name] for s in slices)]))
+        for name in names
     }
     if len(per) < 2 or not 0 < math.prod(map(len, per.values())) <= _GRID_CELLS:
         return []

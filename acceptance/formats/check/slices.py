@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from acceptance.formats.check.stored_kinds import StoredKind, stored_kind
@@ -66,6 +66,11 @@ class Scale:
             return self.limit
         return min(self.limit, self.lower_limit, key=lambda limit: abs(limit - value))
 
+    @property
+    def limits(self) -> str:
+        ends = (end for end in (self.lower_limit, self.limit) if end is not None)
+        return " to ".join(numbers.stated(end, percent=self.percent) for end in ends)
+
     def estimate(self, value: float | None) -> str:
         return numbers.nearest(value and value * self.factor, self._limit_near(value), percent=self.percent)
 
@@ -105,13 +110,17 @@ class Reading:
         percent = self.own_scale.percent and limit.against_baseline != "ratio"
         return Scale(percent, limit.value, lower_limit=limit.lower.value if limit.lower else None)
 
+    def scale_of(self, found: SliceResult) -> Scale:
+        """The same, with the slice's own limit."""
+        return replace(self.scale, limit=found.limit) if self.requirement.limits else self.scale
+
     def deciding_limit(self, found: SliceResult) -> tuple[bool, float]:
         """Whether it is one from above, and its value. Of two, it is the one that leaves less room."""
-        limit = self.requirement.limit
+        limit, lower = self.requirement.limit, self.scale_of(found).lower_limit
         value = limit.value if found.limit is None else found.limit
         ends = [end for end in (found.lower, found.upper) if end is not None] or [found.estimate or 0]
-        if limit.lower and min(ends) - limit.lower.value < value - max(ends):
-            return False, limit.lower.value
+        if lower is not None and min(ends) - lower < value - max(ends):
+            return False, lower
         return self.is_upper, value
 
     @cached_property
@@ -136,8 +145,24 @@ class Reading:
     @property
     def limit(self) -> str:
         """The criterion's own, or both of them."""
-        ends = (end for end in (self.scale.lower_limit, self.scale.limit) if end is not None)
-        return " to ".join(numbers.stated(end, percent=self.scale.percent) for end in ends)
+        return self.scale.limits
+
+    @property
+    def criterion(self) -> str:
+        """With what a reader must know to read the verdict beside it."""
+        requirement = self.requirement
+        remarks = ["with limits by slice"] * bool(requirement.limits) + ["advisory"] * requirement.advisory
+        return ", ".join([requirement.criterion, *remarks])
+
+    def heading(self, separator: str) -> str:
+        """Of a column of slices."""
+        return ("" if self.requirement.per_each else separator.join(self.requirement.per)) or "slice"
+
+    def label(self, found: SliceResult, separator: str) -> str:
+        """A slice in that column. Where slices differ in their conditions, those are named too."""
+        if self.requirement.per_each:
+            return slice_name(found.slice)
+        return separator.join(found.slice.values()) or "all rows"
 
     @property
     def per(self) -> str:
@@ -321,15 +346,17 @@ class Reading:
         if is_untested(found):
             return "untested"
         if self.observed:
-            return self.scale.estimate(found.estimate)
+            return self.scale_of(found).estimate(found.estimate)
         if self.requirement.limit.lower and found.verdict is not Verdict.FAIL:
-            return self.scale.interval(found)
+            return self.scale_of(found).interval(found)
         name, bound = self.deciding_bound(found)
         return "no bound" if bound == numbers.NONE else f"{'≤' if name == 'upper' else '≥'} {bound}"
 
     def proviso(self, found: SliceResult) -> str:
         """What has to stand beside the deciding number."""
         words = ["observed only"] * self.observed
+        if self.requirement.limits:
+            words.append(f"limit {self.scale_of(found).limits}")
         if found.share_of_positives is not None:
             words.append(f"at {numbers.nearest(found.share_of_positives, percent=True)} positives")
         return ", ".join(words)

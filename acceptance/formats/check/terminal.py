@@ -52,7 +52,7 @@ def _heading(reading: Reading) -> Text:
     return Text.assemble(
         console.verdict_text(requirement.verdict),
         console.text(f"  {requirement.id}", "bold"),
-        console.text(f"  {requirement.criterion}{title}"),
+        console.text(f"  {reading.criterion}{title}"),
     )
 
 
@@ -104,15 +104,16 @@ def _tables(reading: Reading, shown: list[SliceResult]) -> list[RenderableType]:
 def _table(
     reading: Reading, shown: list[SliceResult], figures: list[Column], *, verdicts: bool = True
 ) -> RenderableType:
-    labels = [" / ".join(reading.requirement.per) or "slice", *["verdict"] * verdicts]
+    labels = [reading.heading(" / "), *["verdict"] * verdicts]
     headers = [*labels, *(column.header.removesuffix(" bound") for column in figures)]
     rows = (
-        [*_labels(found)[: len(labels)], *(column.cell(found) or numbers.NONE for column in figures)]
+        [*_labels(reading, found)[: len(labels)], *(column.cell(found) or numbers.NONE for column in figures)]
         for found in shown
     )
     return console.table(headers, rows, range(len(labels), len(headers)), indent=_INDENT)
 
 
-def _labels(found: SliceResult) -> list[str | Text]:
+def _labels(reading: Reading, found: SliceResult) -> list[str | Text]:
     verdict = console.verdict_text(found.verdict).append(" (waived)" * found.waived)
-    return [" / ".join(map(shorten, found.slice.values())) or "all rows", verdict]
+    short = found.model_copy(update={"slice": {name: shorten(value) for name, value in found.slice.items()}})
+    return [reading.label(short, " / "), verdict]
