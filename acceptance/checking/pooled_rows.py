@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from acceptance.counting.counter import RequirementCounter
+from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.kinds.rule import Rule
 from acceptance.stats.tallies import Tally
@@ -20,21 +21,26 @@ _COINCIDENCES = 3  # events beyond the first of their rows. Fewer fit no approxi
 
 
 def pooled_rows(rule: Rule, counter: RequirementCounter, tally: Tally) -> Iterator[Doubt]:
-    if rule.method == "observed" or counter.selection.cluster.names:
+    if rule.method == "observed":
         return
-    if counter.exposure:
-        yield from _bunched_events(counter)
-    elif counter.selection.measure.several != "FALSE":
-        yield from _pooled_trials(rule, counter, tally)
+    for selection in (release.selection for release in counter.releases):
+        if selection.cluster.names or not selection.sliced:
+            continue
+        if counter.exposure:
+            yield from _bunched_events(counter, selection)
+        elif selection.measure.several != "FALSE":
+            yield from _pooled_trials(rule, counter, selection, tally)
 
 
-def _pooled_trials(rule: Rule, counter: RequirementCounter, tally: Tally) -> Iterator[Doubt]:
-    selection, grid = counter.selection, counter.grid
+def _pooled_trials(
+    rule: Rule, counter: RequirementCounter, selection: Selection, tally: Tally
+) -> Iterator[Doubt]:
+    grid = counter.grid
     several = sql.all_of(grid.counted(selection), selection.measure.several)
     if selection.scan.count([several])[0] < 2 or not (passed := rule.judge(tally).passed).any():
         return
     by_row, trials = counter.with_rows_as_clusters(), selection.measure.trials
-    source = grid.sliced(selection, by_row.selection.scan.cells, f"{trials} > 1")
+    source = grid.sliced(selection, by_row.scans[selection.data_set].cells, f"{trials} > 1")
     rows, largest = grid.sums(["COUNT(*)", f"CAST(MAX({trials}) AS DOUBLE)"], source)
     if not (passed & (rows > 1)).any():
         return
@@ -50,22 +56,24 @@ def _pooled_trials(rule: Rule, counter: RequirementCounter, tally: Tally) -> Ite
             "the pass rests on their being independent. If the trials of one row can fail together, as the "
             "samples of one prompt do, write  correlated_by: row  and say how a row counts, as with  "
             "weigh: clusters",
+            selection.data_set,
             slices=tuple(np.flatnonzero(held).tolist()),
         )
 
 
-def _bunched_events(counter: RequirementCounter) -> Iterator[Doubt]:
-    selection, dispersion = counter.selection, counter.dispersion()
-    if not dispersion or dispersion.p_value >= _BEYOND_CHANCE:
-        return
+def _bunched_events(counter: RequirementCounter, selection: Selection) -> Iterator[Doubt]:
     events, kept = selection.measure.events, counter.grid.counted(selection)
     total, rows = selection.scan.totals(
         [sql.when(f"{kept} AND {events} > 0", each) for each in (events, "n")]
     )
-    if total - rows >= _COINCIDENCES:
+    if total - rows < _COINCIDENCES:
+        return
+    dispersion = counter.dispersion() if selection is counter.selection else counter.dispersion_of_baseline()
+    if dispersion and dispersion.p_value < _BEYOND_CHANCE:
         yield Doubt(
             "pooled-rows",
             f"The {counted(total, 'event')} of '{selection.data_set}' bunch in {counted(rows, 'row')}, with "
             f"{dispersion.index:,.1f} times the variance of independent events, so the bounds are too "
             "narrow. Write  correlated_by: row  or name the drive's column there, and state 'burst'.",
+            selection.data_set,
         )

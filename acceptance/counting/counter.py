@@ -90,11 +90,15 @@ class RequirementCounter:
         return replace(self, scans={**self.scans, scan.name: scan})
 
     def with_rows_as_clusters(self) -> Self:
-        """The same slices, counted as if the data set under test had `correlated_by: row`."""
-        release, *others = self.plan.releases
-        selection = replace(release.selection, cluster=Identity(names=("piece", "line")))
-        plan = replace(self.plan, releases=[replace(release, selection=selection), *others])
-        return replace(self, plan=plan).on(self.selection.scan.over(self.selection.scan.numbered))
+        """The same slices, counted as if each release with independent rows had `correlated_by: row`."""
+        releases, scans = [], dict(self.scans)
+        for release in self.plan.releases:
+            selection, scan = release.selection, self.scans[release.selection.data_set]
+            if not selection.cluster.names:
+                selection = replace(selection, cluster=Identity(names=("piece", "line")))
+                scans[scan.name] = scan.over(scan.numbered)
+            releases.append(replace(release, selection=selection))
+        return replace(self, plan=replace(self.plan, releases=releases), scans=scans)
 
     def tally(self, release: Release) -> Totals:
         """A release's events in each slice, over its trials or its exposure."""
@@ -121,6 +125,16 @@ class RequirementCounter:
         if not (self.plan.bunching and self.exposure):
             return None
         return accounting.dispersion_of(self.grid, self.selection, self.exposure, self.plan.bunching)
+
+    def dispersion_of_baseline(self) -> Dispersion | None:
+        """The scan keeps no sum for this test, so the baseline's files are read again."""
+        events, exposure = self.releases[-1].selection, self.releases[-1].exposure
+        if not exposure or exposure.scan is not events.scan:
+            return None
+        y, size = (f"CAST({each} AS DOUBLE)" for each in (events.measure.events, exposure.measure.trials))
+        pairs = sql.fixed(sql.when(f"{size} > 0", f"least({y} * ({y} - 1) / {size}, 1e13)"))
+        by_row = replace(events, scan=events.scan.over(events.scan.numbered))
+        return accounting.dispersion_of(self.grid, by_row, exposure, pairs)
 
     def warnings(self) -> list[str]:
         """Where the events are failures, the same is a doubt."""
@@ -166,8 +180,9 @@ def audited_grid(plan: CountPlan, scans: Mapping[str, Scan], repeats: Repeats) -
         faults += (fault.within(counted) for fault in audit.one_sided)
         refuse_faults(scan, faults, requirement.id)
         audit.spelling.refuse_absent_values(scan, plan.place, partner and (partner[0], scans[partner[1]]))
-        refuse_same_test(selection, plan.place)
         repeats.refuse(examined)
+    for release in plan.releases:
+        refuse_same_test(Selection.of(release.selection, scans), plan.place)
     return grid
 
 

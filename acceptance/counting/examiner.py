@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from acceptance.counting.audits.bare_limit import bare_limit
-from acceptance.counting.audits.filter_on_outcome import filter_on_outcome, log_cut_alone
+from acceptance.counting.audits.filter_on_outcome import (
+    failures_without_size,
+    filter_on_outcome,
+    log_cut_alone,
+)
 from acceptance.counting.audits.frame_gaps import frame_gaps
 from acceptance.counting.audits.groups import is_changed_by_repeats, lost_groups, similar_groups
-from acceptance.counting.audits.joins import unmet_rows
-from acceptance.counting.audits.missing_results import missing_results
+from acceptance.counting.audits.joins import multiplied_size, unmet_rows
+from acceptance.counting.audits.missing_results import empty_files, empty_log
 from acceptance.counting.audits.repeated_rows import RepeatedRows
 from acceptance.counting.audits.same_as_baseline import same_as_baseline
 from acceptance.counting.audits.shared_ids import shared_ids
@@ -48,15 +52,16 @@ class Examiner:
             doubts += _about(
                 (release.exposure or release.selection).data_set, self._of_size(counter, release)
             )
+            doubts += _of_event_log(counter, release)
         if counter.requirement.baseline:
-            doubts += same_as_baseline(*(_ungrouped(counter, each.selection) for each in counter.releases))
+            doubts += same_as_baseline(*(_lineage(counter, each.selection)[-1] for each in counter.releases))
         return list(dict.fromkeys(doubts))
 
     def _of_data_set(self, counter: RequirementCounter, audit: Audit) -> Iterator[Doubt]:
         selection = Selection.of(audit.selection, counter.scans)
         scan, name = selection.scan, selection.data_set
         yield from scan.source.doubts
-        yield from () if scan.data.origin else missing_results(scan)
+        yield from () if scan.data.origin else empty_files(scan)
         yield from self._unmet[name]
         yield from undeclared_outcome(counter.grid, selection, audit.spelling)
         if (ids := (selection.cluster, selection.key)) not in self._similar:
@@ -85,7 +90,13 @@ class Examiner:
         selection, sized = release.selection, release.exposure or release.selection
         has_counts = selection.scan is sized.scan and selection.measure.row_events
         events = selection.measure.events if has_counts else "0"
-        yield from total_row(counter.grid, sized, events, release.side.exposure_unit)
+        unit = release.side.exposure_unit
+        if sized.sliced:
+            yield from total_row(counter.grid, sized, events, unit)
+        for rows in _lineage(counter, sized)[1:]:
+            if rows.measure.several == "TRUE":
+                yield from _about(rows.data_set, total_row(counter.grid, rows, "0", unit))
+        yield from multiplied_size(sized, _counts(counter, sized), unit)
         # An event that is logged twice can only help to meet a limit from below.
         for each in (sized,) if counter.requirement.criterion.is_upper else (sized, selection):
             yield from self._repeats[each.data_set].doubts(
@@ -103,18 +114,30 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
         selection = Selection.of(audit.examined, counter.scans)
     yield from unknown_outcome(selection, counter.plan.fails_elsewhere if is_under_test else "FALSE")
     yield from filter_on_outcome(counter.grid, selection, at_any_threshold=at_any_threshold)
-    if release.exposure and release.exposure.scan is not selection.scan:
-        yield from log_cut_alone(selection, release.exposure)
+    if (sized := release.exposure or selection).scan is selection.scan:
+        yield from failures_without_size(selection, sized)
     yield from shared_ids(stated, selection, _counts(counter, selection))
     yield from frame_gaps(stated.window, selection)
 
 
-def _ungrouped(counter: RequirementCounter, selection: Selection) -> Selection:
-    """The rows behind a derived data set. Two releases may well agree in their groups alone."""
+def _of_event_log(counter: RequirementCounter, release: Release) -> Iterator[Doubt]:
+    """Events that may be missing while their exposure counts."""
+    if not release.exposure or release.exposure.scan is release.selection.scan:
+        return
+    logs, exposures = (_lineage(counter, each) for each in (release.selection, release.exposure))
+    yield from _about(logs[-1].data_set, empty_log(logs[-1].scan))
+    for log in logs:
+        events = log.measure.failures if log is release.selection else "n"
+        yield from _about(log.data_set, log_cut_alone(log, events, exposures))
+
+
+def _lineage(counter: RequirementCounter, selection: Selection) -> list[Selection]:
+    """A selection and, if it is of groups, the rows behind it, down to those of the files."""
     behind = {source.name: audit.selection for source, audit in counter.plan.origins}
-    while selection.data_set in behind:
-        selection = Selection.of(behind[selection.data_set], counter.scans)
-    return selection
+    lineage = [selection]
+    while lineage[-1].data_set in behind:
+        lineage.append(Selection.of(behind[lineage[-1].data_set], counter.scans))
+    return lineage
 
 
 def _counts(counter: RequirementCounter, selection: Selection) -> str:

@@ -9,7 +9,7 @@ from acceptance.tables import cells, sql
 from acceptance.tables.compiler import Compiler
 from acceptance.tables.parts import Field
 from acceptance.tables.row_queries import RowQueries
-from acceptance.tables.scan import Scan, parts_of
+from acceptance.tables.scan import SMALL, Scan, parts_of
 
 # The same for the same rows, in whatever order they come.
 CONTENT = ("COUNT(*)", "SUM(CAST(whole AS DECIMAL(38, 0)))")
@@ -39,9 +39,12 @@ def _fingerprinted(scans: Collection[Scan]) -> list[WholeRows]:
     keys = ({key for key, field in layout.fields if field.sql != layout.line} for layout in layouts)
     shared = [Column(key) for key in sorted(set.intersection(*keys))]
 
+    is_one_file = sum(len(scan.pieces) for scan in scans) == 1
+    is_written_alike = len(layouts) == 1 and (is_one_file or all(scan.size > SMALL for scan in scans))
+
     def columns(compiler: Compiler) -> list[str]:
         fields = map(compiler.field, shared)
-        values = (_in_any_format(compiler, field) if layouts[1:] else field.sql for field in fields)
+        values = (field.sql if is_written_alike else _in_any_format(compiler, field) for field in fields)
         return [
             f"{sql.fingerprint(values)} AS whole",
             f"{compiler.stored(compiler.part.layout.line)} AS line",

@@ -1,6 +1,6 @@
 """The doubt `filter-on-outcome`: failures that are left out because of their outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from acceptance.counting.grid import Grid
 from acceptance.counting.selection import Selection
@@ -12,18 +12,21 @@ from acceptance.words import counted, fold, listing, shorten
 
 
 def filter_on_outcome(grid: Grid, selection: Selection, *, at_any_threshold: bool) -> Iterator[Doubt]:
-    """Each way of leaving rows out is a doubt only if it does leave out a failure."""
-    measure = selection.measure
-    lost, noun = (
-        (sql.when(measure.involved, "n"), "possible failure")
-        if at_any_threshold
-        else (measure.failures, "failure")
-    )
-    suspects = [*_filters(selection), *_exceptions(grid, selection), *_empty_strata(grid, selection)]
-    failures = selection.scan.totals([sql.when(test, lost) for test, _, _ in suspects])
-    for (_, cause, remedy), count in zip(suspects, failures, strict=True):
-        if count:
-            effect = f"leaves out {counted(count, noun)} of '{selection.data_set}'"
+    """A `where` on the outcome is a doubt if it leaves out any trial: `error` or −1 may stand for a crash.
+
+    An `except` and a `mix` name what they leave out, so they are a doubt only if that holds a failure.
+    """
+    measure, filters = selection.measure, list(_filters(selection))
+    named = [*_exceptions(grid, selection), *_empty_strata(grid, selection)]
+    for suspect in (*filters, *named):
+        test, cause, remedy = suspect
+        failures, trials = selection.scan.totals(
+            [sql.when(test, measure.failures), sql.when(sql.all_of(test, measure.involved), "n")]
+        )
+        if failures or (trials and (at_any_threshold or suspect in filters)):
+            is_known = failures and not at_any_threshold
+            lost = counted(failures, "failure") if is_known else counted(trials, "possible failure")
+            effect = f"leaves out {lost} of '{selection.data_set}'"
             yield Doubt("filter-on-outcome", f"{cause}, and {effect}. {remedy}")
     tests = (measure.fails_outside, measure.one_event_at_most)
     rows, capped = selection.scan.count([sql.all_of(grid.counted(selection), test) for test in tests])
@@ -79,9 +82,30 @@ def _empty_strata(grid: Grid, selection: Selection) -> Iterator[tuple[str, str, 
         )
 
 
-def log_cut_alone(log: Selection, exposure: Selection) -> Iterator[Doubt]:
-    """The log's own `where` cuts it by date, or by a column of the exposure, and the exposure stays whole."""
-    where, of_exposure = log.own_filter, [each.node for each in (exposure.own_filter,) if each]
+def failures_without_size(selection: Selection, sized: Selection) -> Iterator[Doubt]:
+    """A `where` such as `km > 0` drops the events of a run that crashed before it had any exposure."""
+    scan, measure = selection.scan, selection.measure
+    size = set(scan.columns_read(*sized.measure.others))
+    shows_failure = sql.any_of(measure.failing, measure.fails_outside)
+    is_lost = sql.all_of(shows_failure, f"NOT {sql.is_true(sized.measure.involved)}")
+    for where in selection.filters:
+        for part in (part for part in where.parts if size & {*scan.columns_read(part.node)}):
+            if rows := scan.count([sql.all_of(selection.left_out_by(where, part), is_lost)])[0]:
+                yield Doubt(
+                    "filter-on-outcome",
+                    f"'where: {shorten(where.text)}' leaves out {counted(rows, 'row')} of "
+                    f"'{selection.data_set}' with a failure but no trials or exposure, as when a run crashed "
+                    "at its start. Remove that test, and count those runs.",
+                )
+
+
+def log_cut_alone(log: Selection, events: str, exposures: Sequence[Selection]) -> Iterator[Doubt]:
+    """The log's own `where` cuts it by date, or by a column of the exposure, and the exposure stays whole.
+
+    `exposures` are the exposure and, if it is derived, the rows behind it.
+    """
+    where, exposure = log.own_filter, exposures[0]
+    of_exposure = [each.own_filter.node for each in exposures if each.own_filter]
     cut_too = set(exposure.scan.columns_read(*of_exposure))
     for part in where.parts if where else ():
         assert where is not None
@@ -90,10 +114,10 @@ def log_cut_alone(log: Selection, exposure: Selection) -> Iterator[Doubt]:
         is_alone = not any(map(_has_date, of_exposure)) if _has_date(part.node) else is_shared
         if not is_alone or cut_too & set(read):
             continue
-        if events := log.scan.totals([sql.when(log.left_out_by(where, part), log.measure.failures)])[0]:
+        if lost := log.scan.totals([sql.when(log.left_out_by(where, part), events)])[0]:
             yield Doubt(
                 "filter-on-outcome",
-                f"'where: {shorten(where.text)}' leaves {counted(events, 'event')} out of '{log.data_set}' "
+                f"'where: {shorten(where.text)}' leaves {counted(lost, 'event')} out of '{log.data_set}' "
                 f"by {listing(column.name for column in read)}, while all the exposure of "
                 f"'{exposure.data_set}' counts. Move that test to the requirement's 'where', which applies "
                 "to both.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from acceptance.counting.audits.shared_ids import placeholder_ids
 from acceptance.counting.audits.similar_ids import similar
 from acceptance.counting.measures import Measure, outcome
 from acceptance.counting.selection import Identity, PlannedSelection, Selection, identity, select
@@ -46,9 +47,11 @@ def _measure(plan: ScanPlan, source: GroupedSource, of_groups: Measure) -> Measu
     deciding = plan.columns_read(*of_groups.deciding)
     carried = (column for column in deciding if column not in source.defined)
     predicted = [parse_expression(origin.data.predicted)] if origin.data.predicted else []
+    size = _summed_size(plan, source, of_groups)
     return Measure(
         events="0",
-        trials="n",
+        trials=size or "n",
+        several="TRUE" if size else "FALSE",
         involved="TRUE",
         failing="FALSE",
         faults=tuple(faults),
@@ -56,6 +59,18 @@ def _measure(plan: ScanPlan, source: GroupedSource, of_groups: Measure) -> Measu
         others=(*source.keys, *others),
         deciding=(*_behind(source, deciding), *carried, *predicted),
     )
+
+
+def _summed_size(plan: ScanPlan, source: GroupedSource, of_groups: Measure) -> str | None:
+    """The amount that is summed for the groups' exposure or trials, which a total row would double."""
+    read = [source.defined.get(column) for column in plan.columns_read(*of_groups.others)]
+    match aggregates(*filter(None, read)):
+        case [Call(op="sum") as total] if of_groups.trials != "0" and (
+            of_groups.several != "FALSE" or of_groups.events == "0"
+        ):
+            amount = sql.fixed(sql.when("{0} BETWEEN 0 AND 1e15", "{0}"))
+            return source.origin.amount(formula(amount, aggregated_term(total)))
+    return None
 
 
 def _behind(source: GroupedSource, of_groups: list[Column]) -> tuple[Node, ...]:
@@ -102,11 +117,11 @@ def lost_groups(source: GroupedSource, rows: Selection) -> Iterator[Doubt]:
 
 
 def similar_groups(source: GroupedSource, of_groups: Scan) -> Iterator[Doubt]:
-    """One group under two spellings of its id would count as two."""
+    """One group under two spellings of its id would count as two, and those without an id as one."""
     table, fields = source.stored_keys()
     if any(field.type == "text" for field in fields):
         names = tuple(field.sql for field in fields)
         texts = sql.select((f"CAST({name} AS VARCHAR) AS {name}" for name in names), table)
-        yield from similar(
-            of_groups, f"({texts})", "TRUE", Identity(tuple(source.keys), names), is_cased=False
-        )
+        ids = Identity(tuple(source.keys), names)
+        yield from similar(of_groups, f"({texts})", "TRUE", ids, is_cased=False)
+        yield from placeholder_ids(of_groups, f"({texts})", "TRUE", ids)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.spec.expressions.tree import Column
@@ -64,6 +65,23 @@ def unmet_rows(scan: Scan) -> Iterator[Doubt]:
             f"{join.name}: {_names(join.keys)} = {listing(key for _, key in unmet)}"
             f"{' and more' * (count > _LISTED)} (first at {unmet[0][0]}). {remedy}",
         )
+
+
+def multiplied_size(sized: Selection, counts: str, unit: str | None) -> Iterator[Doubt]:
+    """An exposure or a number of trials from a joined row counts once for each row that meets it."""
+    scan = sized.scan
+    read = scan.columns_read(*sized.measure.others)
+    tables = {scan.compiler(scan.parts[0]).field(column).joined_from for column in read if scan.has(column)}
+    for join in (join for join in joins_of(scan.source) if tables == {join.name}):
+        (rows,) = scan.count([sql.all_of(counts, "TRUE" if unit else sized.measure.several)])
+        if rows > (listed := join.lookup.scan.size):
+            yield Doubt(
+                "repeated-rows",
+                f"'{scan.name}' reads its {unit or 'trials'} from the {counted(listed, 'row')} "
+                f"of {join.name}, and adds them up over {rows:,} rows of its own, so they count several "
+                f"times. Group the rows by {_names(join.keys)} with 'from' and 'group_by', and count the "
+                "groups.",
+            )
 
 
 def _names(keys: Sequence[Column]) -> str:

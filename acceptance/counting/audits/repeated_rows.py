@@ -15,6 +15,7 @@ from acceptance.words import counted
 _MANY = 10  # distinct rows. Fewer may well repeat by chance
 _BLOCK, _VARIED = 16, 14  # a block has this many rows, and is varied if this many of them differ
 _NEARLY_ALL = 0.9
+_TIMES = {2: "twice", 3: "three times", 4: "four times"}
 _SUSPECT = 0.005  # the share of repeats among the sampled rows of a large table that calls for a closer look
 _COMMONPLACE = 4  # short files with the same content, which show that such files agree by chance
 
@@ -50,13 +51,15 @@ class RepeatedRows:
 
     @cached_property
     def _may_have_same_files(self) -> bool:
-        """Files that are read in different ways have different fingerprints, so there only sizes tell."""
+        """A fingerprint depends on how a file is read and its numbers are written, so sizes count too."""
         parts = (number for number, part in enumerate(self._scan.parts) for _ in part.pieces)
         by_size = defaultdict(list)
         for part, summary in zip(parts, self._scan.piece_summaries, strict=True):
             by_size[summary.rows].append((part, summary.fingerprint))
         return any(
-            len(set(alike)) < len(alike) or len({part for part, _ in alike}) > 1
+            len(set(alike)) < len(alike)
+            or len({part for part, _ in alike}) > 1
+            or (len(alike) > 1 and self._scan.size <= SMALL)
             for rows, alike in by_size.items()
             if rows
         )
@@ -84,7 +87,7 @@ class RepeatedRows:
 
     @cached_property
     def _may_have_repeats(self) -> bool:
-        return self._scan.size >= 2 * _MANY and (
+        return self._scan.size >= _MANY and (
             self._scan.size <= SMALL or self._scan.share_of_repeats() > _SUSPECT
         )
 
@@ -98,14 +101,41 @@ class RepeatedRows:
         )
         repeated, distinct = by_copies.total() - by_copies[1], by_copies.total()
         remedy = "If they were exported twice, remove the copies. If they are separate trials, name a 'key'."
-        if repeated >= _VARIED and (block := self._recurring_block(rows)):
+        times = max(_TIMES, key=lambda times: by_copies[times])
+        many = _MANY if times == 2 else 5 * _MANY  # a small design may well have three runs of each case
+        if repeated >= _VARIED and (block := self._recurring_block(rows) or self._contained_file(rows)):
             yield Doubt("repeated-rows", f"{block} {remedy}")
-        elif is_independent and by_copies[2] >= max(_MANY, _NEARLY_ALL * distinct):
+        elif (is_independent and by_copies[times] >= max(many, _NEARLY_ALL * distinct)) or (
+            by_copies[2] == distinct >= _MANY // 2 and self._is_appended(rows)
+        ):
             yield Doubt(
                 "repeated-rows",
-                f"{by_copies[2]:,} of the {distinct:,} different rows that are counted in "
-                f"'{self._scan.name}' occur exactly twice. {remedy}",
+                f"{by_copies[times]:,} of the {distinct:,} different rows that are counted in "
+                f"'{self._scan.name}' occur exactly {_TIMES[times]}. {remedy}",
             )
+
+    def _is_appended(self, rows: str) -> bool:
+        """Of rows that each occur twice, whether the second half repeats the first."""
+        placed = sql.select(["whole", "row_number() OVER (ORDER BY piece, line) AS place"], rows)
+        apart = sql.select(["MAX(place) - MIN(place) AS step"], f"({placed})", by=["whole"])
+        ((least, distinct),) = self._scan.engine.rows(sql.select(["MIN(step)", "COUNT(*)"], f"({apart})"))
+        return bool(least == distinct)
+
+    def _contained_file(self, rows: str) -> str | None:
+        """A file whose rows all occur once more in other files, as when a later export holds an earlier."""
+        files, same_rows = self._rows.files, "OVER (PARTITION BY whole)"
+        if len(files.pieces) < 2:
+            return None
+        other = f"MIN(piece) {same_rows} + MAX(piece) {same_rows} - piece AS other"
+        marked = sql.select(["piece", other, f"COUNT(*) {same_rows} AS copies"], rows)
+        sums = ["MIN(other)", "COUNT(*)", sql.total(sql.when("copies = 2 AND other <> piece", "1"))]
+        for piece, other, size, copied in sorted(
+            files.engine.rows(sql.select(sums, f"({marked})", by=["piece"]))
+        ):
+            if copied == size >= _BLOCK:
+                one, two = (files.source.shown(files.pieces[each]) for each in (piece, other))
+                return f"All {size:,} counted rows of {one} occur again in {two} or another file."
+        return None
 
     def _recurring_block(self, rows: str) -> str | None:
         """Each run of rows is known by the sum of the fingerprints of its pairs of neighbours."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from acceptance.counting.selection import Selection
+from acceptance.counting.selection import Identity, Selection
 from acceptance.doubts import Doubt
 from acceptance.spec.requirements import Requirement
 from acceptance.tables import sql
+from acceptance.tables.compiler import PLACEHOLDERS
 from acceptance.tables.faults import described, yaml_word
+from acceptance.tables.scan import Scan
 from acceptance.tables.scan_plan import FILE
 from acceptance.words import counted
 
@@ -15,7 +17,10 @@ def shared_ids(stated: Requirement, selection: Selection, counts: str) -> Iterat
     """Merging clusters hides a failure only where a good row can make up for a bad one."""
     scan, cluster = selection.scan, selection.cluster
     has_key = selection.key.columns and FILE not in selection.key.columns
-    if has_key or not (cluster.names and scan.pieces[1:] and (stated.collapse == "all" or stated.window)):
+    if not (cluster.names and (stated.collapse == "all" or stated.window)):
+        return
+    yield from placeholder_ids(scan, scan.cells, counts, cluster)
+    if has_key or not scan.pieces[1:]:
         return
     ends = ["MIN(piece) AS one", "MAX(piece) AS other"]
     clusters = sql.select(ends, scan.cells, where=counts, by=cluster.names)
@@ -31,3 +36,16 @@ def shared_ids(stated: Requirement, selection: Selection, counts: str) -> Iterat
             f"all, '{scan.name}' has {counted(count, 'such id')}. If the ids restart in each file, write  "
             f"correlated_by: [{names}]  and if a cluster does go on in the next file, name a 'key'.",
         )
+
+
+def placeholder_ids(scan: Scan, table: str, kept: str, identity: Identity) -> Iterator[Doubt]:
+    """Rows whose id is N/A or the like have no id, and would all be merged into one."""
+    words = ", ".join(map(sql.text, PLACEHOLDERS))
+    for column, name in zip(identity.columns[-1:], identity.names[-1:], strict=False):
+        test = "FALSE" if scan.is_native(name) else sql.all_of(kept, f"lower({name}) IN ({words})")
+        for (cell,) in scan.engine.rows(f"{sql.select([name], table, where=test)} ORDER BY {name} LIMIT 1"):
+            yield Doubt(
+                "shared-ids",
+                f"In '{scan.name}', the rows whose {column.name} is '{cell}' are merged, as if they were of "
+                f"one {column.name}. If that stands for a missing id, give each its own.",
+            )

@@ -16,6 +16,8 @@ from acceptance.words import plain_number
 
 _PARTS = 3  # the fewest rows that make a sum
 _SHORT = 8  # rows, so few that one of them may be the sum of the others by chance
+_MARGIN = 3  # rows at either end of a table that may be further summaries, such as an average
+_FEW = 10  # trials, so few that a row may equal the sum of the others by chance
 _ROUNDING = 0.001  # by how much a total of rounded exposures may be off, as a share
 _SUSPECT = 0.02  # the share of its file that one row of a large table must hold, for a closer look
 Positions = NDArray[np.intp]
@@ -41,53 +43,84 @@ class _Amounts:
         if count <= _PARTS:
             return np.arange(0)
         of_all = self._equal(self.sizes.sum() - self.sizes, self.events.sum() - self.events)
-        upwards = count - 1 - self.of(np.arange(count)[::-1])._subtotals()
-        return np.unique(np.concatenate([np.flatnonzero(of_all), self._subtotals(), upwards]))
+        upwards = count - 1 - self.of(np.arange(count)[::-1])._downwards()
+        return np.unique(np.concatenate([np.flatnonzero(of_all), self._downwards(), upwards]))
 
-    def _subtotals(self) -> Positions:
-        """A block starts at the top, or below the subtotal before it.
+    def _downwards(self) -> Positions:
+        """The totals that stand below what they sum."""
+        count = len(self.sizes)
+        subtotals = self._subtotals(0)
+        # The first few rows may add up by chance, so it takes several blocks, or blocks that hold most rows.
+        if len(subtotals) < 3 and max(subtotals, default=0) < min(count // 2, 2 * _SHORT):
+            subtotals = []
+        if count > 2 * _SHORT:
+            # The first rows may be a summary themselves, or a block that is too short to tell.
+            later = (self._subtotals(start) for start in range(1, _MARGIN + 1))
+            subtotals += [row for rows in later if rows and rows[-1] >= count - _MARGIN for row in rows]
+            subtotals += self._footer()
+        return np.array(subtotals, dtype=np.intp)
 
-        The first few rows may add up by chance, so it takes several blocks, or blocks that hold most rows.
-        """
+    def _subtotals(self, start: int) -> list[int]:
+        """A block begins at `start`, or below the subtotal before it."""
         subtotals: list[int] = []
-        start, size, events = 0, 0.0, 0.0
-        for row, (own_size, own_events) in enumerate(
-            zip(self.sizes.tolist(), self.events.tolist(), strict=True)
-        ):
-            if abs(own_size - size) <= self.slack * size and own_events == events and row - start >= _PARTS:
+        size, events, largest = 0.0, 0.0, float(self.sizes.max())
+        for row in range(start, len(self.sizes)):
+            row_size, row_events = float(self.sizes[row]), float(self.events[row])
+            if abs(row_size - size) <= self.slack * size and row_events == events and row - start >= _PARTS:
                 subtotals.append(row)
                 start, size, events = row + 1, 0.0, 0.0
+            elif size > largest:
+                break
             else:
-                size, events = size + own_size, events + own_events
-        is_telling = len(subtotals) > 2 or 2 * start > len(self.sizes) or start > 2 * _SHORT
-        return np.array(subtotals if is_telling else [], dtype=np.intp)
+                size, events = size + row_size, events + row_events
+        return subtotals
+
+    def _footer(self) -> list[int]:
+        """Among the last rows, a total of all that is above them, or subtotals that add up to it."""
+        count = len(self.sizes)
+        for end in range(count - 2, count - 1 - min(count // 4, _SHORT), -1):
+            size, events = self.sizes[:end].sum(), self.events[:end].sum()
+            footer = self.of(np.arange(end, count))
+            totals = np.flatnonzero(footer._equal(size, events))
+            if totals.size:
+                return list(end + totals)
+            running = _Amounts(footer.sizes.cumsum(), footer.events.cumsum(), self.slack / _SHORT)
+            for last in np.flatnonzero(running._equal(size, events)):
+                return list(range(end, end + last + 1))
+        return []
 
 
 def total_row(grid: Grid, selection: Selection, events: str, unit: str | None) -> Iterator[Doubt]:
     """`events` is the count that is read beside the trials, or beside the exposure in `unit`."""
     scan, size = selection.scan, selection.measure.trials
-    if scan.source.matched or not selection.sliced or scan.size <= _PARTS:
+    if scan.source.matched or scan.size <= _PARTS:
         return
     if not (unit or scan.count([selection.measure.several])[0]):
         return
     if scan.size > SMALL and all(piece.largest_share < _SUSPECT for piece in scan.piece_summaries):
         return
     amounts = [f"CAST({size} AS DOUBLE)", f"CAST({events} AS DOUBLE)"]
-    slices = sql.select(["piece", "line", "s"], grid.sliced(selection, scan.numbered))
+    slices = (
+        sql.select(["piece", "line", "s"], grid.sliced(selection, scan.numbered))
+        if selection.sliced
+        else sql.select(["piece", "line", "0 AS s"], scan.numbered, where=selection.kept)
+    )
     source = f"{scan.numbered} LEFT JOIN ({slices}) AS counted USING (piece, line)"
     query = sql.select(["piece", "line", "COALESCE(s, -1)", *amounts], source, where=f"{size} > 0")
     rows = scan.engine.rows(f"{query} ORDER BY piece, line")
     pieces, lines, numbers = np.array([row[:3] for row in rows], dtype=np.int64).reshape(-1, 3).T
     sizes, counts = np.array([row[3:] for row in rows], dtype=np.float64).reshape(-1, 2).T
     totals = _counted_twice(_Amounts(sizes, counts, _ROUNDING if unit else 0), pieces, numbers)
-    if totals.size:
+    if totals.size and (unit or sizes[totals].sum() >= _FEW):
         first, more = totals[0], f", as are {totals.size - 1:,} more rows" * (totals.size > 1)
         yield Doubt(
             "total-row",
             f"The row at {scan.place(int(pieces[first]), int(lines[first]))} is the sum of other "
             f"rows{more}, so {plain_number(sizes[totals].sum())} {unit or 'trials'} would count twice. "
             f"Remove the totals, or leave them out with a 'where' on the data set '{scan.name}'.",
-            slices=tuple(grid.positions(np.unique(numbers[totals]))[0].tolist()),
+            slices=tuple(grid.positions(np.unique(numbers[totals]))[0].tolist())
+            if selection.sliced
+            else None,
         )
 
 

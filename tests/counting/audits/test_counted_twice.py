@@ -135,3 +135,93 @@ def test_among_many_short_slices_a_few_add_up_by_chance(check):
     )
     rows.loc[:4, "km"] = [1, 1, 1, 1, 4]
     assert check(rows, DRIVES | {"conditions": {"car": "seen"}}, criterion=RATE, per="car").doubts == []
+
+
+def drives(count=50):
+    return pd.DataFrame({"km": np.random.default_rng(4).uniform(300, 500, count).round(1), "fa": 0})
+
+
+def with_rows(*parts):
+    """Tables, and single distances between them."""
+    return pd.concat(
+        part if isinstance(part, pd.DataFrame) else pd.DataFrame({"km": [part], "fa": 0}) for part in parts
+    )
+
+
+def test_totals_among_other_summaries(check):
+    rows, total = drives(), drives().km.sum()
+    first, second, third = rows[:2], rows[2:30], rows[30:]
+    for parts in (
+        (rows, rows.km.mean(), total),
+        (total, rows, total),
+        (rows, rows.km[::2].sum(), rows.km[1::2].sum()),
+        (first, first.km.sum(), second, second.km.sum(), third, third.km.sum()),
+    ):
+        assert doubts_in(check(with_rows(*parts), DRIVES, criterion=RATE)) == ["total-row"]
+
+
+def test_sorted_tables_of_uneven_drives_hold_no_total(check):
+    for seed in range(12):
+        km = np.sort(np.random.default_rng(seed).lognormal(5, 1, 20 + 5 * seed).round(1))
+        assert check(pd.DataFrame({"km": km, "fa": 0}), DRIVES, criterion=RATE).doubts == []
+
+
+def test_a_handful_of_trials_add_up_by_chance(check):
+    assert check("k,n\n3 × 0,1\n0,3\n", events_of("k", trials="n"), criterion=LOSS).doubts == []
+
+
+def test_a_copy_whose_numbers_are_written_with_more_digits(check):
+    detections(200).to_csv("b.csv", index=False, float_format="%.9f")
+    assert doubts_in(check(None, {"path": [saved(detections(200), "a", "csv"), "b.csv"]})) == [
+        "repeated-rows"
+    ]
+
+
+def test_a_later_export_that_holds_an_earlier_one_in_another_order(check):
+    rows = detections(260)
+    paths = [saved(rows[:200], "a", "csv"), saved(rows.sample(frac=1, random_state=1), "b", "csv")]
+    (doubt,) = check(None, {"path": paths}).doubts
+    assert "All 200 counted rows of a.csv occur again in b.csv" in doubt.message
+
+
+def test_every_row_three_times_and_a_short_table_appended_to_itself(check):
+    rows = detections(200)
+    assert "three times" in check(rows.loc[rows.index.repeat(3)]).doubts[0].message
+    months = drives(6).assign(month=range(6))
+    for data in (DRIVES, DRIVES | {"correlated_by": "month", "burst": 1}):
+        assert doubts_in(check(pd.concat([months] * 2), data, criterion=RATE)) == ["repeated-rows"]
+
+
+def test_an_exposure_from_a_joined_table_counts_once(check, write):
+    write("drives.csv", "drive,km\na,400\nb,400\n")
+    data = DRIVES | {"join": [{"path": "drives.csv", "on": "drive"}]}
+    assert doubts_in(check("drive,fa\n50 × a,0\n50 × b,0\n", data, criterion=RATE)) == ["repeated-rows"]
+    assert check("drive,fa\na,0\nb,0\n", data, criterion=RATE).doubts == []
+
+
+@pytest.mark.parametrize(
+    ("data", "criterion", "old", "new"),
+    [
+        (events_of("y", trials="m"), "+ 0.1%", "19 × 0,100\n100,100\n", "1980 × 0,1\n20 × 1,1\n"),
+        (
+            events_of("y") | {"exposure": {"km": "m"}},
+            "+ 0 per km",
+            "99 × 0,9\n60,9\n",
+            "90 × 0,9\n10 × 1,9\n",
+        ),
+    ],
+)
+def test_a_baseline_whose_failures_share_one_row(write, data, criterion, old, new):
+    write("old.csv", "y,m\n" + old)
+    write("new.csv", "y,m\n" + new)
+    sets = {
+        name: {"path": f"{name}.csv", "correlated_by": "none", "metrics": data["metrics"]}
+        for name in ("old", "new")
+    }
+    for each in sets.values():
+        each |= {key: data[key] for key in ("exposure",) if key in data}
+    (metric,) = data["metrics"]
+    asked = {"id": "R", "data": "new", "baseline": "old", "criterion": f"{metric} <= baseline {criterion}"}
+    (result,) = acceptance.check({"data": sets, "requirements": [asked]}).requirements
+    assert (result.verdict, doubts_in(result)) == ("inconclusive", ["pooled-rows"])
+    assert "'old'" in result.doubts[0].message

@@ -51,11 +51,28 @@ def test_failures_that_are_left_out_by_their_outcome(check, data, asked):
     assert "40 " in result.doubts[0].message
 
 
-def test_a_filter_on_the_outcome_that_loses_no_failure_is_no_doubt(check):
-    assert (
-        check("err\n400 × 0.1\n-9\n", COUNTED, criterion="p99(err) <= 0.5", where="err >= 0").verdict
-        == "pass"
-    )
+def test_a_filter_on_the_outcome_is_a_doubt_once_it_leaves_out_any_trial(check):
+    asked = {"criterion": "p99(err) <= 0.5", "where": "err >= 0"}
+    assert check("err\n400 × 0.1\n", COUNTED, **asked).verdict == "pass"
+    assert doubts_in(check("err\n400 × 0.1\n-9\n", COUNTED, **asked)) == ["filter-on-outcome"]
+    table = "result\nfail\n900 × pass\n40 × error\n"
+    (doubt,) = check(table, events_of("result == 'fail'"), criterion=LOSS, where="result != 'error'").doubts
+    assert "40 possible failures" in doubt.message
+
+
+@pytest.mark.parametrize(
+    ("data", "criterion"),
+    [(events_of("y", trials="m"), LOSS), (events_of("y") | {"exposure": {"km": "m"}}, RATE)],
+)
+def test_a_filter_that_drops_failures_for_having_no_trials_or_exposure(check, data, criterion):
+    table = "y,m\n40000 × 0,1\n40 × 1,0\n"
+    assert doubts_in(check(table, data, criterion=criterion, where="m > 0")) == ["filter-on-outcome"]
+    assert check(table.replace("1,0", "0,0"), data, criterion=criterion, where="m > 0").verdict == "pass"
+
+
+def test_rows_without_an_id_are_not_merged_in_silence(check):
+    table = "track,label,score\n400 × $N,1,0.9\n40 × N/A,1,0.1\nN/A,1,0.9\n"
+    assert doubts_in(check(table, {"correlated_by": "track"}, collapse="all")) == ["shared-ids"]
 
 
 def test_rows_that_another_requirement_counts_as_failures_need_no_further_outcome():
