@@ -25,6 +25,7 @@ DoubtId = Literal[
     "frame-gaps",
     "same-as-baseline",
     "bare-limit",
+    "unrecorded-draw",
     "interim-look",
     "changed-since-plan",
     "not-normal",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from acceptance.counting.counter import RequirementCounter
 from acceptance.kinds.dispatch import rule_of
+from acceptance.kinds.weighting import weighting_assumptions
 from acceptance.results.records import SliceResult
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.stats.tallies import Pairs, Releases, Tally
@@ -19,6 +20,7 @@ def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
     if stated.method == "sequential":
         found.append(f"The expected value, {stated.expect}, was fixed before testing began.")
     found += rule_of(requirement).assumptions()
+    found += weighting_assumptions(requirement.side)
     if isinstance(tally, Releases) and not isinstance(tally, Pairs | PairedValues):
         found.append("The two releases were tested apart, under like conditions.")
     if stated.exclusions or stated.where:

@@ -24,6 +24,8 @@ def _result(file: RequirementFile, evidence: Evidence, scan: Scan) -> DataSetRes
     selection = next(each for counter in counters for each in counter.selections if each.scan is scan)
     judged = (r.selection for c in counters if c.requirement.criterion.built_in for r in c.releases)
     of_matrix = next((each for each in judged if each.scan is scan and each.sliced), None)
+    if scan.data.weighted_by:  # the plain counts of such rows describe the sample, not the system
+        of_matrix = None
     filled, replaced = accounting.mended(scan)
     return DataSetResult(
         name=scan.name,
@@ -32,7 +34,7 @@ def _result(file: RequirementFile, evidence: Evidence, scan: Scan) -> DataSetRes
         identified_by=source.identified_by(scan.size),
         given=source.given and [source.portable(path) for path in source.given],
         rows_read=scan.size,
-        rows_left_out=scan.size - scan.count([selection.in_data])[0],
+        rows_left_out=scan.count([f"NOT {selection.in_data}"])[0],
         filled=filled,
         replaced=replaced,
         matrix=of_matrix and _matrix(confusion(of_matrix), scan.data, file),
@@ -53,6 +55,7 @@ def _matrix(matrix: Confusion, data: DataSet, file: RequirementFile) -> Confusio
             sides=file.sides,
             method=method,
             largest_cluster=data.largest_cluster or 0,
+            labels_reveal=data.labels_reveal,
         )
         (row,) = as_rows(rule.measured(tally, rule.judge(tally)))
         if isinstance(tally, ClusteredTrials) and tally.largest[0] > (data.largest_cluster or 0):

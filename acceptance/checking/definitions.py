@@ -1,6 +1,6 @@
 """Writes down what a requirement counts, so that a result can be read without its requirement file."""
 
-from acceptance.results.definitions import ConditionDefinition, Definition
+from acceptance.results.definitions import ConditionDefinition, Definition, SampleDefinition
 from acceptance.results.records import RequirementResult
 from acceptance.spec.boxes import OTHERS, Boxes
 from acceptance.spec.conditions import Condition
@@ -48,6 +48,10 @@ def _definition(requirement: ResolvedRequirement, side: Side) -> Definition:
         counts=data.counts.model_dump(exclude_none=True) if data.counts and reads_matrix else None,
         matching=_matching(origins[0].boxes) if origins[0].boxes else None,
         columns={name: text for each in origins for name, text in each.columns.items()} or None,
+        weight=data.weight,
+        largest_weight=data.largest_weight,
+        sample=SampleDefinition(**data.sample.model_dump()) if data.sample else None,
+        labels_reveal=data.labels_reveal if data.labels_reveal < 1 else None,
         filters=list(dict.fromkeys(filter(None, filters))),
         exceptions=list(map(_exception, stated.exclusions)),
         conditions={name: _condition(name, condition) for name, condition in conditions.items()},

@@ -31,6 +31,11 @@ class ExactCurves:
 
 def exact_curves(spec: Spec, run: Run, name: str | None, per: Sequence[str]) -> ExactCurves:
     name = _data_set(spec, name)
+    if key := spec.file.data[name].weighted_by:
+        raise InputError(
+            f"{spec.document.name}: curves count every row the same, so they would misstate '{name}', which "
+            f"has '{key}'. Draw them from a data set whose rows are all labelled and count the same."
+        )
     own = [c for c in spec.requirements if c.side.name == name and c.criterion.built_in and not c.baseline]
     with planned_counts(spec, [_every_row(spec, name, per), *own], run) as (session, plans):
         plan_curves(session.plan(name))

@@ -1,7 +1,6 @@
 """Gathers the results that are in hand, if there are any, for the plan of a requirement file."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from acceptance.checking.planned_counts import planned_counts
 from acceptance.checking.requirement_results import doubts_of
 from acceptance.checking.waivers import waived_slices
 from acceptance.counting.evidence import read_evidence
-from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.assumed import refuse_unplannable
 from acceptance.planning.campaign import CampaignPlan, Pilot, plan_campaign
@@ -21,7 +19,7 @@ from acceptance.spec.loaded import Spec
 from acceptance.spec.parts import parts_of
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.spec.slices import declared_parts, undeclared_conditions
-from acceptance.tables.files import find
+from acceptance.tables.files import files_so_far
 from acceptance.tables.run import Run
 from acceptance.words import listing, suggestion
 
@@ -46,13 +44,17 @@ def campaign_of(
     begun = {name: files for name, paths in missing.items() if paths and (files := _present(spec, name))}
     for name in used:  # results cannot be counted until the tables that they are joined to are there too
         joined = [path for join in spec.file.data[name].join for path in join.path or ()]
-        if lacking := [path for path in joined if not _files(spec, name, path)]:
+        if lacking := [path for path in joined if not files_so_far(path, spec.folder_of(name))]:
             missing[name] = [*(missing.get(name) or ()), *lacking]
             begun.pop(name, None)
-    absent = {name for name, paths in missing.items() if paths is not None and name not in begun}
+    # A pool may be there long before its labels, so a plan never reads one.
+    pools = [name for name in used if spec.file.data[name].sample]
+    missing = {name: paths for name, paths in missing.items() if name not in pools}
+    absent = {*pools, *(name for name, paths in missing.items() if paths is not None and name not in begun)}
     _refuse_bare_columns(spec, [r for r in requirements if lineage(r.side.name, r.data_sets)[-1] in absent])
     pilots, doubts = _pilots(spec, requirements, replace(run, data={**run.data, **begun}), absent)
     notes = [_note(name, paths, name in begun) for name, paths in missing.items() if paths is not None]
+    notes += [f"The data set '{name}' has 'sample', so its plan rests on the file alone." for name in pools]
     if advisory:
         notes.append(f"What is only advisory is not planned for: {listing(advisory)}. --only plans it.")
     pilots = [replace(p, waived=waived_slices(spec.file.waivers, p.requirement.id, p.slices)) for p in pilots]
@@ -87,19 +89,17 @@ def _missing(spec: Spec, name: str) -> list[str] | None:
         keys = ("truth", "detections")
         found = {getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder_of(name)) for key in keys}
         return [path for path, files in found.items() if not any(file.exists() for file in files)] or None
-    return [path for path in data.path if not _files(spec, name, path)] or None if data.path else []
+    return (
+        [path for path in data.path if not files_so_far(path, spec.folder_of(name))] or None
+        if data.path
+        else []
+    )
 
 
 def _present(spec: Spec, name: str) -> list[Path]:
-    return [file for path in spec.file.data[name].path or () for file in _files(spec, name, path)]
-
-
-def _files(spec: Spec, name: str, path: str) -> list[Path]:
-    """Nothing where there is no table yet, or only a file of no bytes."""
-    with suppress(InputError):
-        files = [file.path for file in find([path], spec.folder_of(name))]
-        return files if any(file.stat().st_size for file in files) else []
-    return []
+    return [
+        file for path in spec.file.data[name].path or () for file in files_so_far(path, spec.folder_of(name))
+    ]
 
 
 def _note(name: str, paths: list[str], begun: bool) -> str:

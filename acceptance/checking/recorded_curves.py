@@ -41,6 +41,8 @@ def plan_recorded_curves(
         and adjustable_score(data)
     ]
     for name in names:
+        if judged[name].weighted_by:
+            continue
         if wanted and session.engine.name == "spark":
             raise InputError(
                 f"the curves of '{name}' need every row's score, and Spark hands back only tallies. "
@@ -54,6 +56,8 @@ def plan_recorded_curves(
 
 def recorded_curves(evidence: Evidence, name: str, wanted: WantedCurves) -> dict[str, Any]:
     """The fields of a data set's result: its curves, or why it has none."""
+    if evidence.scans[name].data.weighted_by:
+        return {"no_curves": "weights"}
     tracer = Tracer(evidence, name)
     if tracer.scan.engine.name == "spark":
         return {"no_curves": "spark"}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from acceptance.kinds.dispatch import rule_of
+from acceptance.kinds.weighting import weighting_sentences
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import counted, joined, percent, plain_number
 
@@ -30,7 +31,14 @@ def sentence(requirement: ResolvedRequirement) -> str:
         parts.append(f"where {stated.where}")
     for exclusion in stated.exclusions:
         parts.append("except " + " with ".join(f"{k} {' or '.join(v)}" for k, v in exclusion.values.items()))
-    return " ".join([", ".join(parts) + ".", *_other_limits(requirement), *_counting(requirement)])
+    return " ".join(
+        [
+            ", ".join(parts) + ".",
+            *_other_limits(requirement),
+            *_counting(requirement),
+            *weighting_sentences(requirement.side),
+        ]
+    )
 
 
 def _other_limits(requirement: ResolvedRequirement) -> list[str]:

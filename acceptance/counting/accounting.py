@@ -1,6 +1,7 @@
 """Accounts for the rows that were left out or mended, and tests rows that were declared independent."""
 
 from acceptance.counting import measures
+from acceptance.counting.draws.drawn_scan import DrawnScan
 from acceptance.counting.grid import Grid
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import Selection
@@ -31,13 +32,22 @@ def left_out(grid: Grid, selection: Selection) -> list[LeftOut]:
             sql.when(sql.all_of(own, measure.unknown), "n"),
         ]
     totals = iter(map(int, selection.scan.totals(sums)))
-    return [
+    return _not_drawn(selection.scan) + [
         LeftOut.model_validate(
             {"data": selection.scan.name, "by": by, "rule": rule, "reason": reason}
             | {count: next(totals) for count in ("rows", "failures", "unknown")}
         )
         for by, rule, reason, _ in listed
     ]
+
+
+def _not_drawn(scan: Scan) -> list[LeftOut]:
+    """Their labels are not read, so they have no failures."""
+    if not isinstance(scan, DrawnScan):
+        return []
+    rows, sample = scan.size - scan.count(["TRUE"])[0], scan.pool.sample
+    rule = f"{sample.flagged}, or 1 in {sample.one_in:,}"
+    return [LeftOut(data=scan.name, by="sample", rule=rule, rows=rows, failures=0)]
 
 
 def mended(scan: Scan) -> tuple[list[Replacement], list[Replacement]]:

@@ -8,6 +8,7 @@ from acceptance.counting.audits.joins import refuse_unmatched_rows
 from acceptance.counting.audits.repeated_keys import RepeatedKey, Repeats
 from acceptance.counting.count_plan import CountPlan
 from acceptance.counting.counter import RequirementCounter, audited_grid
+from acceptance.counting.draws.drawn_scan import drawn_rows
 from acceptance.counting.examiner import Examiner
 from acceptance.counting.grid import Grid
 from acceptance.counting.scores import Scores
@@ -31,9 +32,7 @@ class Evidence:
 
 def read_evidence(session: Session, plans: Sequence[CountPlan]) -> Evidence:
     scans = {name: scan(plan) for name, plan in session.plans.items()}
-    for each in scans.values():
-        refuse_unmatched_rows(each)
-    grids = _audited_grids(session, plans, scans)
+    scans, grids = _audited(session, plans, scans)
     scores = cache(lambda name: Scores(scans[name]))
     examiner, parts = Examiner(session, scans), dict[str, list[RequirementCounter]]()
     for plan, grid in zip(plans, grids, strict=True):
@@ -50,15 +49,22 @@ def _examined(parts: list[RequirementCounter], examiner: Examiner) -> list[Requi
     ]
 
 
-def _audited_grids(session: Session, plans: Sequence[CountPlan], scans: dict[str, Scan]) -> list[Grid]:
-    """A data set whose first rows did not settle its notation is scanned again with care, in `scans`.
+def _audited(
+    session: Session, plans: Sequence[CountPlan], scans: dict[str, Scan]
+) -> tuple[dict[str, Scan], list[Grid]]:
+    """The rows that count, which under `sample` are the drawn ones, and each requirement's slices.
+
+    A data set whose first rows did not settle its notation is scanned again with care.
 
     Where a key is repeated, all that have keys are scanned again, to tell keys apart by their letter case.
     """
     while True:
         repeats = Repeats()
         try:
-            return [audited_grid(plan, scans, repeats) for plan in plans]
+            drawn = {name: drawn_rows(each) for name, each in scans.items()}
+            for each in drawn.values():
+                refuse_unmatched_rows(each)
+            return drawn, [audited_grid(plan, drawn, repeats) for plan in plans]
         except Undecided as error:
             if error.scan.careful:
                 raise

@@ -7,6 +7,8 @@ from typing import Self
 from acceptance.counting import box_rows, measures
 from acceptance.counting.axes import ConditionKey, condition_key
 from acceptance.counting.measures import Measure
+from acceptance.counting.weights import Weight, weight_of
+from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Call, Column, Node, columns
 from acceptance.spec.resolution import ResolvedRequirement
@@ -60,6 +62,7 @@ class PlannedSelection:
     order: str | None = None  # for windows
     sliced: bool = True  # false for a paired baseline, whose rows go where their partners do
     more_faults: tuple[Fault, ...] = ()
+    weight: Weight | None = None
 
     @property
     def in_data(self) -> str:
@@ -97,6 +100,7 @@ class PlannedSelection:
             *self.cluster.empty,
             *(fault.within(self.key.needed) for fault in self.key.empty),
             *self.more_faults,
+            *(self.weight.faults if self.weight else ()),
         )
         return found + [fault.within(sql.all_of(scope, involved)) for fault in of_trials]
 
@@ -138,7 +142,8 @@ def select(
         cluster=identity(plan, data.cluster_columns if clustered and sliced else (), of_cluster=True),
         key=identity(plan, data.key or (), of_cluster=False),
         sliced=sliced,
-        more_faults=(_several(measure),) if stated.window or requirement.paired else (),
+        more_faults=tuple(_several(measure, requirement, data)),
+        weight=weight_of(plan),
     )
     if not (stated.window and data.order and sliced):
         return selection
@@ -149,13 +154,21 @@ def select(
     return replace(selection, order=plan.detail(order), more_faults=(*selection.more_faults, missing))
 
 
-def _several(measure: Measure) -> Fault:
-    return Fault(
-        measure.several,
-        Term((*measure.others, *measure.outcomes)[0], "count"),
-        "there is more than one trial",
-        "Windows and pairs need one row a trial.",
-    )
+def _several(measure: Measure, requirement: ResolvedRequirement, data: DataSet) -> list[Fault]:
+    """Where a row may hold one trial only."""
+    if requirement.stated.window or requirement.paired:
+        remedy = "Windows and pairs need one row a trial."
+    elif (
+        data.weighted_by and data.correlated_by and not data.cluster_columns and not requirement.criterion.per
+    ):
+        remedy = (
+            f"With '{data.weighted_by}', the trials of a row are drawn together. Write  correlated_by: row  "
+            "and state 'largest_cluster' or 'weigh'."
+        )
+    else:
+        return []
+    term = Term((*measure.others, *measure.outcomes)[0], "count")
+    return [Fault(measure.several, term, "there is more than one trial", remedy)]
 
 
 def identity(atoms: Atoms, names: Sequence[str], *, of_cluster: bool) -> Identity:

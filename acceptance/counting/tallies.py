@@ -7,13 +7,14 @@ import numpy as np
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import Selection
 from acceptance.counting.slices import Numbers, Slices
+from acceptance.counting.weighted_units import weighted_sums, weighted_whole
 from acceptance.counting.windows import windows
 from acceptance.errors import InputError
 from acceptance.spec.resolution import Side
 from acceptance.spec.units import conversion
 from acceptance.stats.bisection import Index
 from acceptance.stats.bounds import Floats, quotient
-from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Totals
+from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Counts, Totals, Weighted
 from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.tables.engines.protocol import Engine, Row
@@ -70,6 +71,20 @@ def in_order(rows: Sequence[Row], numbers: Numbers, width: int) -> tuple[Index, 
 
 
 def proportion(slices: Slices, selection: Selection, measure: Measure, source: str) -> Totals:
+    plain = _unweighted_proportion(slices, selection, measure, source)
+    if not selection.weight:
+        return plain
+    if slices.weighing == "rows" and not slices.requirement.stated.window:
+        units = weighted_sums(slices, selection, measure.failures, measure.trials, measure.involved)
+    else:
+        units = weighted_whole(
+            slices, selection, by_cluster(slices, selection, measure, source), measure.involved
+        )
+    kinds, _ = distinct_units(slices.engine, f"(SELECT * FROM {units} WHERE m > 0)", slices.numbers)
+    return Weighted.of(plain, kinds, events_fail=measure.events_fail)
+
+
+def _unweighted_proportion(slices: Slices, selection: Selection, measure: Measure, source: str) -> Totals:
     if not selection.cluster.names:
         sums = [sql.total(measure.events), sql.total(measure.trials)]
         return Counts(*slices.sums(sums, slices.sliced(selection, source)))
@@ -90,6 +105,16 @@ def exposure_factor(slices: Slices, side: Side) -> float:
 
 
 def rate(slices: Slices, side: Side, events: Selection, exposure: Selection) -> Totals:
+    plain = _unweighted_rate(slices, side, events, exposure)
+    if not events.weight:
+        return plain
+    amount = f"CAST({exposure.measure.trials} AS DOUBLE) * {sql.number(exposure_factor(slices, side))}"
+    involved = sql.any_of(events.measure.involved, exposure.measure.involved)
+    units = weighted_sums(slices, events, events.measure.events, amount, involved)
+    return Weighted.of(plain, distinct_units(slices.engine, units, slices.numbers)[0], events_fail=None)
+
+
+def _unweighted_rate(slices: Slices, side: Side, events: Selection, exposure: Selection) -> Totals:
     (count,) = slices.sums([sql.total(events.measure.events)], slices.sliced(events, events.scan.summary))
     (size,) = slices.sums(
         [sql.total(exposure.measure.trials)], slices.sliced(exposure, exposure.scan.summary)

@@ -34,6 +34,8 @@ def why_not(requirement: ResolvedRequirement) -> str | None:
     data = requirement.side.data
     if reason := rule_of(requirement).why_not_explored:
         return reason
+    if data.weighted_by:
+        return f"the search counts every row the same, and '{requirement.side.name}' has '{data.weighted_by}'"
     if data.correlated_by is None:
         return f"a bound needs 'correlated_by' on '{requirement.side.name}'"
     if requirement.criterion.is_rate and data.cluster_columns and not requirement.side.burst:

@@ -19,6 +19,7 @@ from acceptance.kinds.proportion import Proportion
 from acceptance.kinds.quantile import QuantileRule
 from acceptance.kinds.rate import Rate
 from acceptance.kinds.rule import Feature, Problems, Rule
+from acceptance.kinds.weighting import weighting_problems
 from acceptance.spec.criteria import Criterion, Kind
 from acceptance.words import listing
 
@@ -94,6 +95,8 @@ def rule_of(requirement: ResolvedRequirement, slices: int = 1) -> Rule:
         largest_cluster=requirement.largest_cluster or 0,
         largest_exposure=requirement.largest_exposure or 0,
         prevalence=stated.prevalence,
+        sample=requirement.side.data.sample,
+        labels_reveal=requirement.side.data.labels_reveal,
         shared_by=max(slices, 1) if requirement.simultaneous else 1,
     )
 
@@ -105,6 +108,7 @@ def kind_problems(requirement: ResolvedRequirement) -> Problems:
     if unsupported := [feature for feature in used if feature not in kind.features]:
         yield from ((used[feature], _unsupported(kind, feature)) for feature in unsupported)
         return
+    yield from weighting_problems(kind, requirement)
     needs_bound = stated.method != "observed" and not stated.collapse
     for side in requirement.sides if needs_bound and stated.method not in kind.on_correlated_rows else ():
         if clusters := side.data.cluster_columns:

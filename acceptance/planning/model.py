@@ -50,7 +50,7 @@ class Model:
 
     @property
     def limit(self) -> float:
-        return self.rule.failure_rate(self.rule.limit)
+        return self.rule.labelled_limit
 
     @property
     def clump(self) -> Floats | float:

@@ -23,6 +23,7 @@ from acceptance.spec.fields import (
     Names,
     NotEmpty,
     Number,
+    Share,
     Text,
     WeighField,
     Whole,
@@ -31,6 +32,7 @@ from acceptance.spec.fields import (
     listed,
 )
 from acceptance.spec.metrics import BUILT_IN
+from acceptance.spec.sampling import Sample
 from acceptance.words import fold
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
@@ -184,6 +186,14 @@ class DataSet(Model):
     """
     burst: Whole | None = None
     """The most events that one cause produces."""
+    weight: Formula | None = None
+    """How much of the operating domain a row stands for, such as the likelihood ratio of a simulated run."""
+    largest_weight: Number | None = None
+    """The most weight that the sampling design can give a row. `weight` needs it."""
+    sample: Sample | None = None
+    """Label only the flagged rows of this pool, and one in so many of the others."""
+    labels_reveal: Share = 1.0
+    """The least share of the true failures that the labels show."""
     actual: Formula | None = None
     """True where there is something to detect."""
     predicted: Formula | None = None
@@ -222,6 +232,7 @@ class DataSet(Model):
         if self.exposure and self.exposure_from:
             raise InputError("give 'exposure' or 'exposure_from', not both.")
         self._check_derivation()
+        self._check_weights()
         for name in self.metrics:
             if fold(name) in BUILT_IN:
                 raise InputError(f"'{name}' is a built-in metric. Give yours another name.")
@@ -230,6 +241,34 @@ class DataSet(Model):
                 if count > 1:
                     raise InputError(f"'{name}' is under '{key}' twice. Letter case does not count.")
         return self
+
+    def _check_weights(self) -> None:
+        if self.weighted_by:  # TEMPORARY
+            raise InputError("'weight' and 'sample' are not supported yet.")
+        if self.weight and self.largest_weight is None:
+            raise InputError(
+                "'weight' needs 'largest_weight': the most that the sampling design can give a row. No "
+                "data can show how much an unseen failure would weigh."
+            )
+        if self.largest_weight is not None and not (self.weight and 1e-100 < self.largest_weight < 1e100):
+            raise InputError("'largest_weight' is a number above 0, and goes with 'weight'.")
+        if not self.labels_reveal:
+            raise InputError("'labels_reveal' must be above 0: labels that show no failure support no claim.")
+        if not self.sample:
+            return
+        if self.boxes or self.origin:
+            raise InputError(
+                "'sample' draws from a table with a row for each trial. Matched boxes and groups need their "
+                "labels first. Write the pool as a table, and give its 'path'."
+            )
+        if not self.key or self.correlated_by is None:
+            raise InputError(
+                "'sample' needs 'key', the columns that identify a row, and 'correlated_by', since "
+                "correlated rows are drawn as whole clusters."
+            )
+        events = [metric.events for metric in self.metrics.values()]
+        events += self.counts.model_dump(exclude_none=True).values() if self.counts else ()
+        self.sample.refuse_reading_labels(self.actual, self.predicted, events)
 
     def _check_derivation(self) -> None:
         if not self.origin:
@@ -259,6 +298,16 @@ class DataSet(Model):
     def each_row_is_a_cluster(self) -> bool:
         """Unless the table has a column called `row`."""
         return [fold(name) for name in self.correlated_by or ()] == ["row"]
+
+    @property
+    def weighted_by(self) -> str | None:
+        """The key that makes some rows count more than others, if there is one."""
+        return "sample" if self.sample else "weight" if self.weight else None
+
+    @property
+    def drawn_by(self) -> tuple[str, ...]:
+        """The columns that identify what `sample` draws: a cluster, or a row."""
+        return (() if self.each_row_is_a_cluster else self.cluster_columns) or self.key or ()
 
     @property
     def has_matrix(self) -> bool:
@@ -294,3 +343,4 @@ class NamedDataSet:
     folder: Path = Path()  # what its paths are relative to
     place: str = ""  # the file and line on which it is declared
     home: Path | None = None  # what a result's paths are relative to, if that is another folder
+    record: Path | None = None  # where the draw of its `sample` is recorded

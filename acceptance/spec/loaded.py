@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from acceptance.errors import InputError
 from acceptance.spec.data_sets import NamedDataSet
@@ -44,9 +45,21 @@ class Spec:
     def data_sets(self) -> list[NamedDataSet]:
         named = self.file.data.items()
         return [
-            NamedDataSet(name, data, self.folder_of(name), self.document.place(("data", name)), self.folder)
+            NamedDataSet(
+                name,
+                data,
+                self.folder_of(name),
+                self.document.place(("data", name)),
+                self.folder,
+                record=self._record_of(name) if data.sample else None,
+            )
             for name, data in named
         ]
+
+    def _record_of(self, data_set: str) -> Path:
+        return (
+            self.folder / f"{self.path.stem if self.path else 'requirements'}.{quote(data_set, safe='')}.draw"
+        )
 
     def place(self, requirement: ResolvedRequirement) -> str:
         """How a message about a requirement starts: its file, its line and its id."""

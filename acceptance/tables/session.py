@@ -55,7 +55,7 @@ def _joined(data_set: NamedDataSet, join: Join) -> NamedDataSet:
     """A joined table, as a data set of its own."""
     keys = {"path": join.path, "table": join.table, "read": join.read, "accept": data_set.data.accept}
     data = DataSet().model_copy(update=keys)
-    return replace(data_set, name=join.table or f"{data_set.name}.join", data=data)
+    return replace(data_set, name=join.table or f"{data_set.name}.join", data=data, record=None)
 
 
 @contextmanager
@@ -95,6 +95,7 @@ def input_files(data_sets: Iterable[NamedDataSet], run: Run) -> list[Path]:
                 from acceptance.tables.boxes import box_files
 
                 found += box_files(data_set.data.boxes, data_set.folder)
+        found += filter(None, [data_set.record])
         stated = [path for join in data_set.data.join for path in join.path or ()]
         stated += data_set.data.path or ()
         for paths, folder in ((stated, data_set.folder), patterns(data_set, run)):

@@ -32,6 +32,14 @@ def moving_requirements(
         for requirement in requirements
         if requirement.side.name in scores and _is_of_matrix(requirement)
     ]
+    for name in scores:
+        data = spec.file.data[name]
+        if key := data.weighted_by or (data.labels_reveal < 1 and "labels_reveal"):
+            raise InputError(
+                f"{spec.document.name}: the search for a threshold takes every row's label as true and "
+                f"counts it once, so it cannot honour '{key}' on '{name}'. Choose the threshold on other "
+                "data, and then judge it on these with `acceptance check`."
+            )
     if idle := [name for name in scores if name not in (requirement.side.name for requirement in moving)]:
         raise InputError(f"{spec.document.name}: no requirement on '{idle[0]}' depends on its threshold.")
     others = [requirement for requirement in requirements if requirement not in moving]

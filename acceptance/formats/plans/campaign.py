@@ -7,10 +7,12 @@ from dataclasses import replace
 from acceptance.formats.check.slices import slice_name
 from acceptance.formats.common import numbers
 from acceptance.formats.plans import words
+from acceptance.formats.plans.labelling import labelling_parts, labelling_summary
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.plans.words import Words
 from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
+from acceptance.planning.labelling import Labelling
 from acceptance.planning.least import has_clumps
 from acceptance.planning.model import Model
 from acceptance.planning.natural import Bottleneck
@@ -35,7 +37,7 @@ def campaign_sheet(plan: CampaignPlan) -> Sheet:
         title,
         subtitle,
         _headline(plan),
-        [*_chances(plan)],
+        [*_chances(plan), *_savings(plan)],
         sections,
         plan.notes,
         [*plan.warnings, *_gaps(plan)],
@@ -109,6 +111,14 @@ def _chances(plan: CampaignPlan) -> Iterator[str]:
         after = words.chance(plan.power_given_results)
         whose = "the chance" if plan.covered == plan.slice_count else "the chance for those slices alone"
         yield f"The results in hand count if 'expect' was fixed before them. Then {whose} is {after}."
+
+
+def _savings(plan: CampaignPlan) -> Iterator[str]:
+    for each in plan.requirements:
+        if isinstance(each.outlook, Labelling):
+            yield from labelling_summary(
+                each.requirement, each.outlook, _what(source_of(each.requirement), plan)
+            )
 
 
 def _gaps(plan: CampaignPlan) -> Iterator[str]:
@@ -209,7 +219,9 @@ def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -
     parts: list[str | Table] = [*filter(None, [requirement.stated.title])]
     parts += [f"{level}. Sizes are in {unit}.{basis.get(found.basis, '')}"]
     parts += [_slices(found, say)] if found.slices else []
-    if isinstance(outlook := found.outlook, Stopping) and found.mean_size:
+    if isinstance(outlook := found.outlook, Labelling):
+        parts += labelling_parts(requirement, outlook)
+    elif isinstance(outlook, Stopping) and found.mean_size:
         fixed = outlook.fixed[[s.average is not None for s in found.slices]].mean()
         parts += [f"On average that is {found.mean_size / fixed:.0%} of a fixed size with the same chance."]
 

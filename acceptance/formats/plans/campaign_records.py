@@ -1,8 +1,10 @@
 """The plan for a requirement file as plain data: the JSON, and the rows of its DataFrame."""
 
+from acceptance.formats.plans.labelling import labelling_record
 from acceptance.formats.plans.records import Record, whole
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
 from acceptance.planning.definition import definition_of
+from acceptance.planning.labelling import Labelling
 from acceptance.planning.natural import Bottleneck
 
 
@@ -56,6 +58,7 @@ def _requirement(plan: RequirementPlan) -> Record:
         "power": plan.power
         if all(found.power is not None or found.waived for found in plan.slices)
         else None,
+        **({"sampling": labelling_record(plan.outlook)} if isinstance(plan.outlook, Labelling) else {}),
         "sequential_mean_size": plan.mean_size,
         "slices": [{"slice": found.slice} | _numbers(plan, found) for found in plan.slices],
         "notes": plan.notes,
