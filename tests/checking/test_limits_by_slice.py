@@ -1,5 +1,7 @@
 """`limits`, `per_each` and a list under `data`. All data are made up."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -287,3 +289,22 @@ def test_curves_and_weak_spots_take_in_the_slices_of_every_limit():
         (["band"], 2, []),
     ]
     assert len(acceptance.explore(spec, {"new": scene(1)}).searches) == 1
+
+
+def test_every_format_holds_a_slice_against_its_own_limit(check):
+    limits = {"kind": "person", "band": "near", "limit": "1.25%"}
+    result = check(
+        CLEAN, SLICED, criterion="miss_rate <= 5%", per=["kind", "band"], limits=limits, whole=True
+    )
+    (grid,) = re.findall(r'<table class="grid">.*?</table>', result.to_html(), re.S)
+    assert re.findall(r"limit ([0-9.]+%)", grid) == ["1.25%", "5%", "5%", "5%"]
+    assert "does not meet the limit of 1.25%" in result.to_junit()
+    assert re.search(r"person / near +INCONCLUSIVE .* 1\.25%", result.to_text())
+    assert "limit 1.25%" in result.to_markdown()
+    assert list(result.to_frame().limit) == [0.0125, 0.05, 0.05, 0.05]
+
+
+def test_slices_of_different_conditions_are_named_with_them_and_not_crossed(check):
+    result = check(CLEAN, SLICED, per_each=["kind", "band"], whole=True)
+    assert "band=far" in result.to_text(every_slice=True)
+    assert '<table class="grid' not in result.to_html()

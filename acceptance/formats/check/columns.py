@@ -44,14 +44,16 @@ def _classes(reading: Reading) -> Iterator[Column]:
 
 
 def _bounds(reading: Reading) -> Iterator[Column]:
-    scale, own = reading.scale, reading.own_scale
+    scale_of, own = reading.scale_of, reading.own_scale
     yield Column("release", lambda s: own.estimate(s.comparison.release.estimate) if s.comparison else None)
     yield Column("baseline", lambda s: own.estimate(s.comparison.baseline.estimate) if s.comparison else None)
-    yield Column(_estimate_header(reading), lambda s: scale.estimate(s.estimate), decides=True)
+    yield Column(_estimate_header(reading), lambda s: scale_of(s).estimate(s.estimate), decides=True)
     if not reading.observed:
-        yield Column("lower bound", lambda s: scale.lower(s.lower), decides=True)
-        yield Column("upper bound", lambda s: scale.upper(s.upper), decides=True)
+        yield Column("lower bound", lambda s: scale_of(s).lower(s.lower), decides=True)
+        yield Column("upper bound", lambda s: scale_of(s).upper(s.upper), decides=True)
         yield Column("rule of three", lambda s: _rule_of_three(reading, s), decides=True)
+    if reading.requirement.limits:
+        yield Column("limit", lambda s: scale_of(s).limits, decides=True)
 
 
 def _estimate_header(reading: Reading) -> str:
@@ -84,7 +86,8 @@ def _share_beyond(reading: Reading, found: SliceResult) -> str | None:
 def _rule_of_three(reading: Reading, found: SliceResult) -> str | None:
     if found.rule_of_three is None or found.share_beyond:
         return None
-    return (reading.scale.upper if reading.is_upper else reading.scale.lower)(found.rule_of_three)
+    scale = reading.scale_of(found)
+    return (scale.upper if reading.is_upper else scale.lower)(found.rule_of_three)
 
 
 def _share_of_positives(found: SliceResult) -> str | None:
