@@ -3,4 +3,5 @@
   description: Check requirement files without their data.
   entry: acceptance lint
   language: python
-  files: (^|/)requirements(/[^/]+)?\.ya?ml$
+  files: (^|/)(release|example|requirements(/[^/]+)?)\.ya?ml$
+  exclude: ^\.github/  # where release.yaml is a workflow

@@ -1,6 +1,7 @@
 """Runs the examples of the README and of every page in docs/.
 
-A page runs from top to bottom in a fresh folder that holds a copy of requirements/.
+A page runs from top to bottom in a fresh folder. The first pages that a newcomer reads must run after a plain
+install, so their folder is empty. That of any other holds a copy of requirements/.
 
 - A block with a title, as in ```yaml title="release.yaml", is saved under that name.
 - In a ```console block, each `$ acceptance ...` line is run, and the lines below it must occur in its
@@ -19,6 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import yaml
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
@@ -26,6 +28,7 @@ from acceptance.cli import commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "requirements" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FIRST_PAGES = ["README.md", "docs/tutorial.md", "docs/recipes.md", "docs/ci.md"]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
@@ -86,7 +89,8 @@ def run_python(content, place, names):
 
 @each_page
 def test_the_examples_do_what_the_page_shows(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "requirements", tmp_path / "requirements")
+    if page.relative_to(ROOT).as_posix() not in FIRST_PAGES:
+        shutil.copytree(ROOT / "requirements", tmp_path / "requirements")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     for block in (token for token in tokens(page) if token.type == "fence"):
@@ -123,6 +127,15 @@ def test_a_line_that_is_not_printed_or_is_out_of_order_is_noticed():
     assert first_missing(["a   b", "...", "d ... f"], "a b\nc\nd e f") is None
     assert first_missing(["PASS"], "FAIL") == "PASS"
     assert first_missing(["b", "a"], "a\nb") == "a"
+
+
+@pytest.mark.parametrize("page", FIRST_PAGES)
+def test_the_pre_commit_hook_takes_the_files_that_a_newcomer_writes_and_no_workflow(page):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
+    names = set(re.findall(r"\w+\.yaml", (ROOT / page).read_text(encoding="utf-8")))
+    assert names
+    assert [name for name in names if not re.search(hook["files"], name)] == []
+    assert re.search(hook["exclude"], ".github/workflows/release.yaml")
 
 
 def test_the_page_of_commands_is_current():
