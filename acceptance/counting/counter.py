@@ -148,8 +148,11 @@ class RequirementCounter:
 
     def share_of_positives(self) -> Floats:
         scan = self.selection.scan
-        classes = list(map(sql.total, measures.classes(scan)))
-        positives, negatives = self.grid.sums(classes, self.grid.sliced(self.selection, scan.summary))
+        classes, rows = list(map(sql.total, measures.classes(scan))), scan.summary
+        if weight := self.selection.weight:
+            weighted = (sql.fixed(f"{weight.share} * {each}") for each in measures.classes(scan))
+            classes, rows = list(map(sql.total, weighted)), scan.rows
+        positives, negatives = self.grid.sums(classes, self.grid.sliced(self.selection, rows))
         return quotient(positives, positives + negatives, math.nan)
 
 
