@@ -11,7 +11,7 @@ from acceptance.counting.audits.filter_on_outcome import (
 )
 from acceptance.counting.audits.frame_gaps import frame_gaps
 from acceptance.counting.audits.groups import is_changed_by_repeats, lost_groups, similar_groups
-from acceptance.counting.audits.joins import multiplied_size, unmet_rows
+from acceptance.counting.audits.joins import exploded_size, multiplied_size, unmet_rows
 from acceptance.counting.audits.missing_results import empty_files, empty_log
 from acceptance.counting.audits.repeated_rows import RepeatedRows
 from acceptance.counting.audits.same_as_baseline import same_as_baseline
@@ -96,7 +96,8 @@ class Examiner:
         for rows in _lineage(counter, sized)[1:]:
             if rows.measure.several == "TRUE":
                 yield from _about(rows.data_set, total_row(counter.grid, rows, "0", unit))
-        yield from multiplied_size(sized, _counts(counter, sized), unit)
+        for examination in (multiplied_size, exploded_size):
+            yield from examination(sized, _counts(counter, sized), unit)
         # An event that is logged twice can only help to meet a limit from below.
         for each in (sized,) if counter.requirement.criterion.is_upper else (sized, selection):
             yield from self._repeats[each.data_set].doubts(

@@ -25,7 +25,10 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".parquet", ".parq", ".pq"), "parquet"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), "workbook"),
 }
-_NOT_RESULTS = (".md", ".yaml", ".yml", ".html", ".pdf", ".png", ".jpg", ".log", ".crc", ".py", ".sh")
+_NOT_RESULTS = (
+    *(".md", ".yaml", ".yml", ".html", ".pdf", ".png", ".jpg", ".log", ".py", ".sh"),
+    *(".crc", ".md5", ".sha1", ".sha256", ".sha512", ".sig", ".dvc"),  # what vouches for another file
+)
 _WILDCARD = re.compile(r"[*?]|\[(?:[^]]*-[^]]+|[^]]{2,})]")  # a lone [1] is part of a name
 
 

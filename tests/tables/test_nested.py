@@ -116,3 +116,10 @@ def test_the_rows_of_a_document_keep_their_lines(check, refusal, write):
 def test_json_that_holds_no_rows_is_refused_with_its_cause(refusal, write, content, says):
     write("t.json", content)
     assert says in refusal(None, {"path": "t.json"})
+
+
+def test_a_folder_with_an_indented_object_and_a_checksum_for_each_run(counts, write):
+    for run, score in enumerate((0.1, 0.9, 0.8)):
+        write(f"runs/{run}.json", json.dumps({"label": 1, "score": score}, indent=2))
+        write(f"runs/{run}.json.sha256", f"abc  {run}.json\n")
+    assert counts(None, {"path": "runs"}) == (1, 3)

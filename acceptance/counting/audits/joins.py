@@ -84,5 +84,23 @@ def multiplied_size(sized: Selection, counts: str, unit: str | None) -> Iterator
             )
 
 
+def exploded_size(sized: Selection, counts: str, unit: str | None) -> Iterator[Doubt]:
+    """Likewise, one from outside an exploded list counts once for each element."""
+    scan, of_list = sized.scan, sized.scan.data.read.explode
+    read = scan.columns_read(*sized.measure.others)
+    if not (of_list and read) or any(f"{c.key}.".startswith(f"{Column(of_list).key}.") for c in read):
+        return
+    test = sql.all_of(counts, "TRUE" if unit else sized.measure.several)
+    places = sql.select(["COUNT(*) AS n"], scan.numbered, where=test, by=["piece", "line"])
+    ((rows, lines),) = scan.engine.rows(sql.select([sql.total("n"), "COUNT(*)"], f"({places})"))
+    if rows > lines:
+        yield Doubt(
+            "repeated-rows",
+            f"'{scan.name}' reads its {unit or 'trials'} from outside the list '{of_list}', so those of "
+            f"{counted(lines, 'row')} count once for each of their {int(rows):,} elements. Group the "
+            "elements by their row's id with 'from' and 'group_by', and count the groups.",
+        )
+
+
 def _names(keys: Sequence[Column]) -> str:
     return joined([key.name for key in keys])

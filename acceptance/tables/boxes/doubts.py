@@ -15,6 +15,7 @@ from acceptance.words import counted, listing, shorten
 
 _MANY = 20  # images in a run, or detections in one of several files
 _BEYOND_CHANCE = 1e-4
+_KITTI_BENCHMARK = ("car", "pedestrian", "cyclist")  # detectors seldom report its other classes
 _AS_TESTED = (
     "They count as tested and free of false alarms. Run the detector on them, and export its detections "
     "down to a low score."
@@ -99,13 +100,16 @@ def _silent_classes(scene: Scene, classes: Classes, matches: Matches, boxes: Box
     """A rare class may go unreported by chance, unless the data set asks for it by name."""
     objects = np.bincount(matches.object_class, minlength=len(scene.truth.labels))
     expected = [n for n in classes.judged if objects[n] >= (1 if boxes.classes else LEAST_EVIDENCE)]
+    if boxes.format == "kitti" and not boxes.classes:
+        expected = [n for n in expected if scene.truth.labels[n].lower() in _KITTI_BENCHMARK]
     expected = expected if classes.is_judged(classes.detections).any() else classes.judged
     if not len(silent := np.setdiff1d(expected, classes.detections)):
         return None
     return (
         f"there is no detection of {listing(scene.truth.labels[n] for n in silent)}, so "
         f"{counted(objects[silent].sum(), 'object')} can only be missed and no false alarm can show. Add "
-        "those detections, or say under 'detection_classes' what the detector calls them."
+        "those detections, say under 'detection_classes' what the detector calls them, or list only the "
+        "classes under test in 'classes'."
     )
 
 

@@ -1,4 +1,4 @@
-"""A JSON file that is one list of rows, or a document with such a list inside it."""
+"""A JSON file that is one list of rows, a document with such a list inside it, or one indented row."""
 
 import json
 import re
@@ -17,12 +17,13 @@ DECODER = json.JSONDecoder(
     object_pairs_hook=nested.as_object, parse_float=str, parse_int=str, parse_constant=str
 )
 _SKIPPER = json.JSONDecoder()
+_OPENING = re.compile(r"\s*(\[|\{[ \t]*[\r\n])")
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
 def is_document(file: File, read: Read) -> bool:
     with lines_of(file, read.encoding) as stream:
-        return read.rows is not None or stream.read(4096).lstrip().startswith("[")
+        return read.rows is not None or bool(_OPENING.match(stream.read(4096)))
 
 
 def load(file: File, read: Read) -> tuple[Any, str]:
@@ -43,6 +44,8 @@ def records(file: File, read: Read) -> list[nested.Record]:
     """Each row with the line on which it starts or, where rows share a line, its place in the list."""
     name, (rows, text) = str(file.path), load(file, read)
     path: nested.Path = ()
+    if isinstance(rows, dict) and not read.rows:
+        return [(1, rows)]
     if isinstance(rows, dict) and read.rows:
         document = rows
         path = nested.path_of_list((path for path, _ in nested.fields_in(document)), read.rows, name, "rows")

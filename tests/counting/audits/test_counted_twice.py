@@ -225,3 +225,12 @@ def test_a_baseline_whose_failures_share_one_row(write, data, criterion, old, ne
     (result,) = acceptance.check({"data": sets, "requirements": [asked]}).requirements
     assert (result.verdict, doubts_in(result)) == ("inconclusive", ["pooled-rows"])
     assert "'old'" in result.doubts[0].message
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_an_exposure_beside_an_exploded_list_counts_once(check, suffix):
+    stops = [{"stop": n, "fa": 0, "km": 100} for n in range(2)]
+    path = saved(pd.DataFrame({"id": range(200), "km": 200, "stops": [stops] * 200}), "t", suffix)
+    data = events_of("stops.fa") | {"path": path, "read": {"explode": "stops"}, "key": ["id", "stops.stop"]}
+    assert doubts_in(check(None, data | {"exposure": {"km": "km"}}, criterion=RATE)) == ["repeated-rows"]
+    assert check(None, data | {"exposure": {"km": "stops.km"}}, criterion=RATE).verdict == "pass"

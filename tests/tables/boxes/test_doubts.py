@@ -154,3 +154,15 @@ def test_the_match_command_names_the_doubts(tmp_path, monkeypatch):
     )
     assert "Doubt missing-results" in done.stdout
     assert json.loads((tmp_path / "out.json").read_text())["doubts"][0]["id"] == "missing-results"
+
+
+@pytest.mark.parametrize(("unreported", "expected"), [("Van", []), ("Cyclist", ["missing-results"])])
+def test_kitti_detectors_need_to_report_only_the_classes_of_its_benchmark(check, write, unreported, expected):
+    line = "{} 0 0 0 {} 100 {} 200 1.5 1.6 4 0 1.5 20 0"
+    car, other = line.format("Car", 100, 200), line.format(unreported, 400, 500)
+    for image in range(12):
+        write(f"truth/{image:06}.txt", f"{car}\n{other}\n")
+        write(f"found/{image:06}.txt", f"{car} 0.9{image}\n")
+    boxes = {"format": "kitti", "truth": "truth", "detections": "found"}
+    result = check(None, {"path": None, "actual": None, "boxes": boxes})
+    assert [doubt.id for doubt in result.doubts] == expected
