@@ -64,7 +64,7 @@ def _least(chance: Callable[[float], float], power: float, guess: float) -> floa
 
 
 def _chance_at_one_look(units: Yield, limit: float, risk: float, size: float) -> float:
-    """Over the counts of each kind of failure, with the other units at their mean counts.
+    """Over the counts of each kind of failure, with the total weight of the other units taken to be normal.
 
     Gaffke's bound passes where a sum of exponentials is seldom positive. That sum is taken for the shifted
     gamma variable with the same three cumulants.
@@ -81,7 +81,14 @@ def _chance_at_one_look(units: Yield, limit: float, risk: float, size: float) ->
     mean, variance, third = cumulants.T
     scale = np.maximum(third / variance, 1e-3 * np.sqrt(variance))
     shape = variance / scale**2
-    return float(chances @ (special.gammaincc(shape, np.maximum(shape - mean / scale, 0)) <= risk))
+    room = special.ndtri(risk) - special.ndtri(special.gammaincc(shape, np.maximum(shape - mean / scale, 0)))
+    scatter = limit * math.sqrt(size * _scatter(units.m[~fails], units.count[~fails])) + 1e-9
+    return float(chances @ special.ndtr(room * np.sqrt(variance) / scatter))
+
+
+def _scatter(weights: Floats, count: Floats) -> float:
+    """The squares of the weights about their mean. A given number of labels has no given total weight."""
+    return float(count @ (weights - np.average(weights, weights=count)) ** 2) if count.any() else 0.0
 
 
 def _poisson(mean: float) -> tuple[Floats, Floats]:

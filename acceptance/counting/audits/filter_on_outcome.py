@@ -20,7 +20,7 @@ def filter_on_outcome(grid: Grid, selection: Selection, *, at_any_threshold: boo
     named = [*_exceptions(grid, selection), *_empty_strata(grid, selection)]
     if selection.weight:
         is_weightless = sql.all_of(grid.counted(selection), selection.weight.is_zero)
-        suspects.append((is_weightless, "'weight' is 0", "Give those rows the weight that their design has."))
+        named.append((is_weightless, "'weight' is 0", "Give those rows the weight that their design has."))
     for suspect in (*filters, *named):
         test, cause, remedy = suspect
         failures, trials = selection.scan.totals(
