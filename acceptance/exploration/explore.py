@@ -23,6 +23,7 @@ from acceptance.kinds.rule import Rule
 from acceptance.results.records import DoubtResult, Measured
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.loaded import Spec
+from acceptance.spec.nouns import Nouns
 from acceptance.stats.tallies import Totals
 from acceptance.tables.run import Run
 from acceptance.words import fold, shorten, suggestion
@@ -94,16 +95,18 @@ def _search(
         searcher = Searcher(alike, survey, ranges, searches)
         leads, complete = searcher.findings()
         spots = [lead.spot for lead in leads]
-        figures = _figures(searcher.rule, survey.tally(spots)) if spots else []
+        figures = [_figures(lead.rule, survey.tally([lead.spot]))[0] for lead in leads]
         elsewhere = Measured(**_figures(alike.rule, survey.tally([EVERYWHERE], spots))[0]) if spots else None
     found = [_weak_spot(lead, own, ranges, names) for lead, own in zip(leads, figures, strict=True)]
-    requirement = alike.requirement
+    requirement, nouns = alike.requirement, Nouns.of(alike.requirement)
     return Search(
         requirements=[each.id for each in alike.requirements],
         criterion=requirement.criterion.text,
         limit=limit_of(alike.rule),
         data=[plan.name for plan in offer.plans],
         counted=alike.rule.counted_as(requirement),
+        trial_noun=nouns.trial,
+        cluster_noun=nouns.cluster,
         confidence=requirement.confidence,
         columns=[each.feature.column.name for each in searched],
         left_out=[

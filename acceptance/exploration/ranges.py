@@ -36,8 +36,11 @@ class Ranges:
     @cached_property
     def cost(self) -> Floats:
         """The logarithm of the number of ranges that are as simple as each, or simpler."""
-        ends = np.array([max(self._ends(span), 1) for span in self.spans])
-        return np.log(np.where(ends == 1, np.count_nonzero(ends == 1), len(ends)))
+        return np.log(np.where(self.has_two_ends, len(self.spans), np.count_nonzero(~self.has_two_ends)))
+
+    @cached_property
+    def has_two_ends(self) -> Mask:
+        return np.array([self._ends(span) == 2 for span in self.spans])
 
     def _limits(self, span: tuple[int, int]) -> tuple[float | None, float | None]:
         feature, rows = self.searched.feature, self.searched.levels.rows

@@ -30,6 +30,9 @@ class Search(Record):
     data: list[str]
     """The data set, and the one that holds its exposure if that is another."""
     counted: str
+    trial_noun: str
+    cluster_noun: str
+    """What the file calls a trial and a cluster, such as `frame` and `track`."""
     confidence: float
     columns: list[str]
     left_out: list[UnsearchedColumn]

@@ -1,22 +1,26 @@
 """Searches ranges of columns, and their pairs, for slices that are beyond the limit and worse than the rest.
 
 Sums over the rows only say where to look. What is reported is decided by the requirement's own rule, on
-its own tally, with the risk shared among all slices of the search (Bonferroni). So no choice that is made
-here, however it depends on the outcomes, can raise the risk.
+its own tally, with the risk shared among all slices of the search (Bonferroni). Each tier of slices has
+an equal part of it, so that the many pairs do not drown a plain range of one column. The shares depend on
+the columns alone, so no choice that is made here, however it depends on the outcomes, can raise the risk.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import rel_entr
 
 from acceptance.counting.survey.survey import EVERYWHERE, Group, Spot, Survey
 from acceptance.exploration.groups import RequirementGroup
 from acceptance.exploration.ranges import Ranges
+from acceptance.kinds.rule import Rule
 from acceptance.stats.bounds import Floats, Mask, quotient
 from acceptance.stats.tallies import Counts, Totals
 from acceptance.words import fold
@@ -24,6 +28,7 @@ from acceptance.words import fold
 MOST_FINDINGS = 10
 _MOST_KNOWN = 30
 _LEADS_EACH = 3  # from one column or pair, in one round
+_PLAIN, _BAND, _PAIR = range(3)  # the tiers: a value or a range with one end, one with two ends, two columns
 _BATCHES = (0, 1, 4, 12, 24)  # the leads of one round, tallied a few at a time
 
 
@@ -32,6 +37,7 @@ class Lead:
     promise: float
     spot: Spot
     sliced_by: str | None
+    rule: Rule  # the requirement's, at this spot's share of the risk
 
 
 class Searcher:
@@ -43,8 +49,13 @@ class Searcher:
         self._alike, self._survey, self._ranges = alike, survey, ranges
         groups = [group for size in (1, 2) for group in combinations(range(len(ranges)), size)]
         self._sums = dict(zip(groups, survey.sums(groups, ()), strict=True))
-        self.slices = sum(int(np.count_nonzero(self._spread(g, own)[1])) for g, own in self._sums.items())
-        self.rule = replace(alike.rule, shared_by=searches * max(self.slices, 1))
+        tiers = Counter[int]()
+        for group, own in self._sums.items():
+            tiers.update(self._tiers(group)[self._spread(group, own)[1] > 0].tolist())
+        self.slices, self.rule = tiers.total(), alike.rule
+        self._rules = {
+            tier: replace(alike.rule, shared_by=searches * len(tiers) * n) for tier, n in tiers.items()
+        }
         self.overall = survey.tally([EVERYWHERE])
         self._collapses = bool(alike.requirement.stated.collapse)
         self._estimates: dict[tuple[Spot, ...], float] = {}
@@ -73,6 +84,13 @@ class Searcher:
             found.append(lead)
         return found, True
 
+    def _tiers(self, group: Group) -> NDArray[np.int_]:
+        """The tier of each range of a column, or of each pair of ranges of two."""
+        ranges = [self._ranges[n] for n in group]
+        if len(ranges) == 1:
+            return np.where(ranges[0].has_two_ends, _BAND, _PLAIN)
+        return np.full([len(own.spans) for own in ranges], _PAIR)
+
     def _remaining(self, groups: list[Group], found: list[Lead]) -> dict[Group, Floats]:
         if not (found and groups):
             return {group: self._sums[group] for group in groups}
@@ -91,7 +109,7 @@ class Searcher:
         y, m = events[at], size[at]
         e = m * allowed
         found[at] = rel_entr(y, e) + (e - y if self.rule.over_exposure else rel_entr(m - y, m - e))
-        return np.where(found >= -math.log(self.rule.risk) / 2, found, 0)
+        return np.where(found >= -math.log(max(rule.risk for rule in self._rules.values())) / 2, found, 0)
 
     @cached_property
     def _limit(self) -> float | None:
@@ -130,7 +148,8 @@ class Searcher:
             at = np.unravel_index(flat, promise.shape)
             if promise[at] > -np.inf:
                 spot = tuple((n, *own.spans[int(i)]) for n, own, i in zip(group, ranges, at, strict=True))
-                yield Lead(float(promise[at]), spot, next((name for name in known if known[name][at]), None))
+                sliced_by = next((name for name in known if known[name][at]), None)
+                yield Lead(float(promise[at]), spot, sliced_by, self._rules[int(self._tiers(group)[at])])
 
     def _sliced(self, ranges: Sequence[Ranges], per: Sequence[str]) -> Mask:
         """Which ranges, or pairs of them, are made of whole slices of a `per`."""
@@ -145,7 +164,7 @@ class Searcher:
         before = tuple(lead.spot for lead in found)
         for start, stop in pairwise(_BATCHES):
             for lead in self._confirmed(leads[start:stop], before):
-                if not before or self.rule.judge(self._survey.tally([lead.spot])).failed[0]:
+                if not before or lead.rule.judge(self._survey.tally([lead.spot])).failed[0]:
                     return lead
         return None
 
@@ -154,14 +173,23 @@ class Searcher:
         if not leads:
             return []
         spots = [lead.spot for lead in leads]
-        judged = self.rule.judge(self._survey.tally(spots, without))
-        failed = judged.failed
-        if self._collapses:
-            shares = self._survey.tally(spots, without, shares=True)
-            judged = replace(self.rule, largest_cluster=0).judge(shares)
-        bound = judged.bounds.lower if self._sign > 0 else judged.bounds.upper
-        weak = failed & (self._sign * (bound - self._usual(without)) > 0)
-        return [lead for lead, is_weak in zip(leads, weak, strict=True) if is_weak]
+        tally = self._survey.tally(spots, without)
+        shares = self._survey.tally(spots, without, shares=True) if self._collapses else None
+
+        def is_weak(lead: Lead, own: Mask) -> bool:
+            judged = lead.rule.judge(tally.take(own))
+            if not judged.failed[0]:
+                return False
+            if shares is not None:
+                judged = replace(lead.rule, largest_cluster=0).judge(shares.take(own))
+            bound = judged.bounds.lower if self._sign > 0 else judged.bounds.upper
+            return bool(self._sign * (bound[0] - self._usual(without)) > 0)
+
+        return [
+            lead
+            for lead, own in zip(leads, np.eye(len(leads), dtype=bool), strict=True)
+            if is_weak(lead, own)
+        ]
 
     def _usual(self, without: tuple[Spot, ...]) -> float:
         """A cluster's few rows in a spot all fail more readily than its many, so shares are compared."""

@@ -111,8 +111,14 @@ def _table(search: Search, elsewhere: Measured) -> RenderableType:
 
     rows = [spot(own.condition, own) for own in search.findings]
     rows += [spot(f"{own.condition}  (see {own.sliced_by})", own) for own in search.already_sliced]
-    headers = ["weak spot", "events", plural(search.limit.unit or search.counted)]
-    headers += ["clusters"] * has_clusters + ["estimate", "at least" if is_upper else "at most"]
+    counted = {"trials": search.trial_noun, "clusters": search.cluster_noun}.get(
+        search.counted, search.counted
+    )
+    headers = ["weak spot", "events", plural(search.limit.unit or counted)]
+    headers += [plural(search.cluster_noun)] * has_clusters + [
+        "estimate",
+        "at least" if is_upper else "at most",
+    ]
     rows += [row("elsewhere", elsewhere), row("all rows", search.overall)]
     return console.table(headers, rows, range(1, len(headers)))
 

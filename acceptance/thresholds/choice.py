@@ -19,6 +19,7 @@ from acceptance.thresholds.rounding import CANDIDATES, Rounding
 from acceptance.thresholds.selection import moving_requirements, with_shared_risk
 from acceptance.thresholds.tables import scored_data
 from acceptance.thresholds.trial import Standard, Trial, read_for_every_threshold
+from acceptance.thresholds.unmoved import judge_unmoved
 from acceptance.thresholds.window_ends import End, Found, search
 from acceptance.verdict import Verdict
 
@@ -46,6 +47,8 @@ def choose(
         shown = [*(given or choice.rounding.steps(closed)), *closed, *filter(math.isfinite, stated)]
         data = scored_data(trial, shown, fields["judged_at"], partial(choice.holds, found))
         warnings = [*remarks.doubts(fields["evidence"]), *remarks.warnings(spec, trial, found)]
+        files = {name: scan.source.records() for name, scan in trial.evidence.scans.items()}
+    unmoved = judge_unmoved(spec, run, list(moving.unmoved))
     left_out = (requirement.id for requirement in spec.requirements if requirement not in requirements)
     levels = [
         requirement.confidence
@@ -66,7 +69,9 @@ def choose(
         ],
         data=data,
         not_searched=moving.unmoved | dict.fromkeys(left_out, "--only leaves it out"),
-        warnings=warnings,
+        unmoved=unmoved.results,
+        files=unmoved.files | files,
+        warnings=warnings + unmoved.warnings,
         provenance=provenance(spec, run.engine, {}),
         **fields,
     )

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from acceptance.results.fields import Record
-from acceptance.results.records import Curves, Provenance, RequirementResult
+from acceptance.results.records import Curves, FileRecord, Provenance, RequirementResult
 from acceptance.verdict import Operator, Verdict
 
 
@@ -92,5 +92,9 @@ class Thresholds(Record):
     data: list[ScoredData]
     not_searched: dict[str, str]
     """The other requirements, each with the reason."""
+    unmoved: list[RequirementResult]
+    """Those of them that `--only` did not leave out, as `check` judges them. No threshold changes that."""
+    files: dict[str, list[FileRecord]]
+    """The files of each data set that was read, with their hashes."""
     warnings: list[str]
     provenance: Provenance

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from pathlib import Path
 
@@ -104,3 +105,35 @@ def test_what_cannot_be_searched_is_refused_by_name(search, message):
 def test_what_is_left_out_is_listed(search, file, options):
     shown = search(file, *options)
     assert shown.exit_code == 0 and "Not searched: R2" in shown.output
+
+
+def test_a_requirement_that_fails_at_every_threshold_takes_the_green_away(search):
+    shown = search(file_of(*BOTH, "auc >= 0.99999", **SKY), "--html", "r.html", table=frames(gap=3.4))
+    page = Path("r.html").read_text()
+    for output in (shown.output, page):
+        assert "The release is blocked, whatever the threshold" in output
+        assert "Recommended" not in output
+        assert "Failing whatever the threshold: R3." in output
+    assert 'class="banner fail"' in page
+
+
+def test_data_that_the_search_does_not_need_do_not_stop_it():
+    drives = {"path": "absent.csv", "correlated_by": "none", "metrics": {"stops": {"events": "n"}}}
+    asked = [{"criterion": "miss_rate <= 9%", "data": "t"}, {"criterion": "stops <= 1%", "data": "drives"}]
+    found = acceptance.threshold(file_of(*asked, more={"drives": drives}), {"t": frames()})
+    assert found.window and "could not be judged" in found.warnings[-1]
+
+
+def test_an_untested_slice_is_not_blamed_on_the_threshold(search):
+    shown = search(file_of(*BOTH, conditions={"sky": ["clear", "fog", "snow"]}))
+    assert "R1 was never tested in sky=snow" in shown.output
+    assert "passes at no threshold" not in shown.output
+
+
+def test_every_output_has_the_hashes_of_the_inputs(search):
+    shown = search(file_of(*BOTH, **SKY), "--json", "r.json", "--html", "r.html")
+    for name in ("t.csv", "f.yaml"):
+        digest = hashlib.sha256(Path(name).read_bytes()).hexdigest()
+        assert all(
+            digest in text for text in (shown.output, *(Path(f"r.{e}").read_text() for e in ("json", "html")))
+        )

@@ -2,7 +2,7 @@
 
 from acceptance.formats.common.json import dumps
 from acceptance.formats.plans.sheet import sheet_html, sheet_text
-from acceptance.formats.thresholds.words import sheet
+from acceptance.formats.thresholds.words import release_verdict, sheet
 from acceptance.thresholds.result import Thresholds
 
 
@@ -20,4 +20,4 @@ def thresholds_html(found: Thresholds, *, notebook: bool = False) -> str:
 
     if notebook:
         return sheet_html(sheet(found), notebook=True)
-    return render_page("threshold.html", sheet=sheet(found), found=found)
+    return render_page("threshold.html", sheet=sheet(found), found=found, tone=release_verdict(found))

@@ -5,14 +5,14 @@ from functools import partial
 
 from acceptance.formats.check import curve_charts
 from acceptance.formats.check.curve_charts import written
-from acceptance.formats.check.slices import Reading, slice_name
+from acceptance.formats.check.slices import Reading, has_no_data, slice_name, verdict_word
 from acceptance.formats.check.steps import NO_SLICE, next_step
 from acceptance.formats.common import numbers
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.thresholds.figures import figures
 from acceptance.thresholds.result import Counts, Obstacle, ScoredData, Thresholds, Window, WindowEnd
-from acceptance.verdict import Verdict
-from acceptance.words import listing
+from acceptance.verdict import Verdict, worst
+from acceptance.words import listing, shorten
 
 _MOST = 5  # obstacles that get a sentence each
 
@@ -23,9 +23,12 @@ def sheet(found: Thresholds) -> Sheet:
         title=found.title or "Operating threshold",
         subtitle=f"The threshold in '{_test(found, found.current)}' of {names}",
         headline=_headline(found),
-        summary=list(_of_window(found, found.window) if found.window else _without_window(found)),
-        sections=[_evidence(found), *(_by_threshold(found, data) for data in found.data)],
-        notes=list(_notes(found)),
+        summary=[
+            *_of_blockers(found),
+            *(_of_window(found, found.window) if found.window else _without_window(found)),
+        ],
+        sections=[_evidence(found), _unmoved(found), *(_by_threshold(found, data) for data in found.data)],
+        notes=[*_notes(found), *_hashes(found)],
         warnings=found.warnings,
     )
 
@@ -34,7 +37,28 @@ def _test(found: Thresholds, threshold: float | None) -> str:
     return f"{found.score} {found.operator} {'T' if threshold is None else written(threshold)}"
 
 
+def _blockers(found: Thresholds) -> list[Reading]:
+    """The requirements that hold back the release whatever the threshold, the worst first."""
+    blocking = (reading for reading in map(Reading, found.unmoved) if reading.blocks_the_release)
+    return sorted(blocking, key=lambda reading: -reading.standing.severity)
+
+
+def release_verdict(found: Thresholds) -> Verdict:
+    """The best that the release can do at any threshold."""
+    return worst([found.verdict, *(reading.standing for reading in _blockers(found))])
+
+
+def _of_blockers(found: Thresholds) -> Iterator[str]:
+    for verdict, words in ((Verdict.FAIL, "Failing"), (Verdict.INCONCLUSIVE, "Short of evidence")):
+        if ids := [reading.requirement.id for reading in _blockers(found) if reading.standing is verdict]:
+            yield f"{words} whatever the threshold: {listing(ids)}."
+    if found.window and _blockers(found):
+        yield f"The other requirements are best served by {_test(found, found.recommended)}."
+
+
 def _headline(found: Thresholds) -> str:
+    if found.window and _blockers(found):
+        return "The release is blocked, whatever the threshold"
     if found.window:
         return f"Recommended: {_test(found, found.recommended)}"
     return (
@@ -78,7 +102,7 @@ def _needs(end: WindowEnd, side: str) -> str:
 
 def _without_window(found: Thresholds) -> Iterator[str]:
     for obstacle in found.never[:_MOST]:
-        yield f"{_who(obstacle)} passes at no threshold{_among(found, obstacle)}."
+        yield from _of_obstacle(found, obstacle)
     if others := [each.requirement for each in found.never[_MOST:]]:
         yield f"Nor do some slices of {listing(others)}."
     if conflict := found.conflict:
@@ -93,10 +117,24 @@ def _without_window(found: Thresholds) -> Iterator[str]:
     yield _more_data(found)
 
 
+def _of_obstacle(found: Thresholds, obstacle: Obstacle) -> Iterator[str]:
+    """A slice without data says nothing about any threshold, so it is told apart from one that falls short."""
+    (reading,) = (Reading(each) for each in found.evidence if each.id == obstacle.requirement)
+    if not reading.requirement.slices:
+        yield f"{obstacle.requirement} cannot be judged, since no slice is left to judge."
+        return
+    untested = [each.slice for each in reading.requirement.slices if has_no_data(each)]
+    if untested:
+        where = f" in {listing(reading.never_tested, 4)}" if untested[0] else ""
+        yield f"{obstacle.requirement} was never tested{where}, and no threshold can make up for that."
+    if (tested := obstacle.slices - len(untested)) > 0:
+        who = _who(obstacle.model_copy(update={"slices": tested}))
+        if obstacle.slice in untested:
+            who = f"{obstacle.requirement}, in {numbers.counted(tested, 'tested slice')},"
+        yield f"{who} passes at no threshold{_among(found, obstacle)}."
+
+
 def _among(found: Thresholds, obstacle: Obstacle) -> str:
-    (own,) = (each for each in found.evidence if each.id == obstacle.requirement)
-    if not own.slices:
-        return ", since no slice is left to judge"
     if obstacle.requirement not in found.by_candidates:
         return ""
     return " among the candidates" + " that the other requirements allow" * (
@@ -117,7 +155,6 @@ def _more_data(found: Thresholds) -> str:
 
 def _evidence(found: Thresholds) -> Section:
     readings = [Reading(each) for each in found.evidence]
-    headers = ["requirement", "criterion", "verdict", "worst slice", "estimate", "bound", "confidence"]
     steps = (
         f"{r.requirement.id}: {_step(r)}" for r in readings if r.requirement.verdict is Verdict.INCONCLUSIVE
     )
@@ -125,11 +162,22 @@ def _evidence(found: Thresholds) -> Section:
     return Section(
         f"At {_test(found, found.judged_at)}" + ("" if found.window else ", as a compromise"),
         [
-            Table.of(headers, list(map(_standing, readings)), words=4),
+            _standings(readings),
             *(steps if found.estimates_allow else ()),
         ],
         notes=list(notes),
     )
+
+
+def _unmoved(found: Thresholds) -> Section:
+    readings = list(map(Reading, found.unmoved))
+    notes = [f"{reading.requirement.id}: {doubt}" for reading in readings for doubt in reading.doubts]
+    return Section("Whatever the threshold", [_standings(readings)] if readings else [], notes=notes)
+
+
+def _standings(readings: list[Reading]) -> Table:
+    headers = ["requirement", "criterion", "verdict", "worst slice", "estimate", "bound", "confidence"]
+    return Table.of(headers, list(map(_standing, readings)), words=4)
 
 
 def _step(reading: Reading) -> str:
@@ -138,7 +186,11 @@ def _step(reading: Reading) -> str:
 
 def _standing(reading: Reading) -> list[str]:
     own, worst = reading.requirement, reading.worst
-    start = [own.id, own.criterion, own.verdict.upper()]
+    start = [
+        own.id + " (advisory)" * bool(own.advisory),
+        own.criterion,
+        verdict_word(worst) if worst else own.verdict.upper(),
+    ]
     level = "none" if own.confidence is None else numbers.stated(own.confidence, percent=True)
     level += ", two-sided" * (own.sides == 2 and own.confidence is not None)
     if worst is None:
@@ -209,3 +261,13 @@ def _notes(found: Thresholds) -> Iterator[str]:
         "The data must be representative, and hold what the system would report at each of these thresholds. "
         "The release still needs 'acceptance check'."
     )
+
+
+def _hashes(found: Thresholds) -> Iterator[str]:
+    """What the search read, so that its result can be tied to a release's."""
+    provenance = found.provenance
+    yield f"Requirement file: {provenance.requirement_file or 'written in Python'}, SHA-256 {provenance.sha256}."
+    for name, files in found.files.items():
+        yield from (f"{name}: {shorten(file.path, 200)}, SHA-256 {file.sha256}." for file in files[:_MOST])
+        if more := len(files[_MOST:]):
+            yield f"{name}: the JSON has the hashes of {numbers.counted(more, 'more file')}."

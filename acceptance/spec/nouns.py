@@ -1,0 +1,22 @@
+"""The user's own words for what a requirement counts, such as frames and tracks."""
+
+from dataclasses import dataclass
+
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.words import cluster_noun
+
+
+@dataclass(frozen=True)
+class Nouns:
+    trial: str  # what the data set calls a row, unless a row holds the counts of several trials
+    cluster: str
+
+    @classmethod
+    def of(cls, requirement: ResolvedRequirement) -> "Nouns":
+        data, metric = requirement.side.data, requirement.side.metric
+        holds_counts = metric.trials if metric else data.counts and requirement.criterion.built_in
+        clustered = next((side.data for side in requirement.sides if side.data.cluster_columns), data)
+        return cls(
+            trial=data.row if data.row and not holds_counts else "trial",
+            cluster=cluster_noun(clustered.cluster_columns, clustered.row),
+        )
