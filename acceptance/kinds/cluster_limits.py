@@ -5,13 +5,13 @@ The limits come from how the test was designed, so no message proposes the large
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from acceptance.doubts import Doubt
+from acceptance.spec.nouns import Nouns
 from acceptance.stats.bounds import Floats, Mask, floats
 from acceptance.stats.tallies import ClusteredEvents, ClusteredTrials, Totals
 from acceptance.stats.values import Values
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 
 
 def cluster_noun(requirement: ResolvedRequirement) -> str:
-    """What the user calls a cluster: the last of the columns that identify one."""
-    named = (side.data.cluster_columns for side in requirement.sides if side.data.cluster_columns)
-    return re.sub(r"(?i)[ _-](id|no|nr|number|name)$", "", next(named, ("cluster",))[-1])
+    return Nouns.of(requirement).cluster
 
 
 def _choices(requirement: ResolvedRequirement) -> str:
@@ -48,7 +46,7 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
         return []
     cluster, stated = cluster_noun(requirement), requirement.largest_cluster
     trial, largest = (
-        "window" if requirement.stated.window else "trial",
+        "window" if requirement.stated.window else Nouns.of(requirement).trial,
         np.max([each.largest for each in clustered], axis=0),
     )
     if stated is None:
@@ -56,8 +54,8 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
         message = (
             f"The file does not say how much one {cluster} can count, and no data can show how long an "
             f"unseen one is. "
-            f"Those tested have {mean:,.1f} {trial}s on average. {_choices(requirement)} The first two limit "
-            f"an average over {plural(cluster)}, which is another question than the share of all {trial}s. "
+            f"Those tested have {mean:,.1f} {plural(trial)} on average. {_choices(requirement)} The first two limit "
+            f"an average over {plural(cluster)}, which is another question than the share of all {plural(trial)}. "
             f"Until then, the bounds shown hold only if no {cluster} is longer than those tested."
         )
         return _touching(largest > 0, message)

@@ -331,9 +331,11 @@ class Rule(ABC):
 
     @property
     def subject(self) -> str:
-        """What is limited, such as `the miss rate`."""
-        metric = self.criterion.built_in
-        return f"the {metric.words}" if metric else f"the proportion {self.criterion.metric}"
+        """What is limited, such as `the miss rate`, by the name that the criterion gives it."""
+        metric, written = self.criterion.built_in, self.criterion.metric
+        if metric is None:
+            return f"the proportion {written}"
+        return f"the {written.replace('_', ' ') if written.lower() in metric.aliases else metric.words}"
 
     def amount(self, value: float) -> str:
         """A limit in words, such as `1%`."""

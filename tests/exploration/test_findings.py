@@ -48,7 +48,8 @@ def test_the_bound_shares_the_risk_among_all_slices_of_all_searches(weak_pair):
     search = acceptance.explore(file, {"t": weak_pair.drop(columns="range_m")}).searches[0]
     (spot,) = search.findings
     assert search.slices == 3 + 4 + 3 * 4
-    assert spot.lower == pytest.approx(stats.beta.ppf(0.05 / 38, spot.events, spot.trials - spot.events + 1))
+    risk = 0.05 / 2 / 2 / 12  # two searches; half for single values and half for pairs; twelve pairs
+    assert spot.lower == pytest.approx(stats.beta.ppf(risk, spot.events, spot.trials - spot.events + 1))
 
 
 def test_a_weak_value_is_not_dressed_up_as_a_pair(rng):

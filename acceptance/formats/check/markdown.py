@@ -8,9 +8,10 @@ from acceptance.formats.check.definitions import what_was_counted
 from acceptance.formats.check.findings import first_failures
 from acceptance.formats.check.slices import Reading, slice_name, verdict_word
 from acceptance.formats.check.steps import NO_SLICE, next_step
-from acceptance.formats.check.summary import NOT_COVERED, PROMISE, Summary
+from acceptance.formats.check.summary import Summary
 from acceptance.formats.common import numbers
 from acceptance.formats.common.text import one_line
+from acceptance.results.definitions import GoalResult
 from acceptance.results.records import Result
 from acceptance.verdict import Verdict
 from acceptance.version import __version__
@@ -49,14 +50,23 @@ def _lines(summary: Summary) -> Iterator[str]:
     yield f"<!-- Written by acceptance {__version__} -->"
     yield f"## {_SYMBOLS[summary.result.verdict]} {summary.headline}\n"
     yield f"**{escaped(summary.title.strip())}**: {escaped(summary.why)}\n"
+    if summary.about:
+        yield f"{escaped(summary.about)}\n"
     if summary.partial:
         yield f"> **{escaped(summary.partial)}**\n"
+    if summary.result.goals:
+        yield from _table(["goal", "title", "requirements"], map(_goal, summary.result.goals))
     headers = ["requirement", "title", "criterion", "worst slice", "bound"]
     yield from _table(headers, map(_overview, summary.worst_first))
     yield from (f"- {escaped(sentence)}\n" for sentence in summary.waivers)
     for reading in summary.worst_first:
         if reading.requirement.verdict is not Verdict.PASS or reading.notes:
             yield from _details(reading)
+
+
+def _goal(goal: GoalResult) -> list[str]:
+    verdict = f"{_SYMBOLS[goal.verdict]} {verdict_word(goal)}"
+    return [verdict, goal.id, goal.title, ", ".join(goal.requirements) or "none"]
 
 
 def _overview(reading: Reading) -> list[str]:
@@ -107,4 +117,6 @@ def _ending(summary: Summary) -> list[str]:
     provenance = summary.result.provenance
     labels = "".join(f", {name}={value}" for name, value in provenance.labels.items())
     made = f"Checked at {summary.checked_at}, requirement file SHA-256 {provenance.sha256[:12]}{labels}."
-    return [f"{escaped(summary.all_confidence)} {PROMISE} {NOT_COVERED}", "", escaped(made)]
+    if signers := summary.result.signers:
+        made += f" To be signed by: {', '.join(signers)}."
+    return [f"{escaped(summary.all_confidence)} {summary.promise}", "", escaped(made)]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from acceptance.formats.check.stored_kinds import StoredKind, stored_kind
 from acceptance.formats.common import numbers
-from acceptance.results.definitions import Definition
+from acceptance.results.definitions import Definition, GoalResult
 from acceptance.results.records import Measured, RequirementResult, SliceResult
 from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.metrics import BUILT_IN
@@ -24,7 +24,7 @@ def slice_name(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items()) or "all rows"
 
 
-def verdict_word(found: SliceResult) -> str:
+def verdict_word(found: SliceResult | GoalResult) -> str:
     return found.verdict.upper() + " (waived)" * found.waived
 
 

@@ -9,7 +9,6 @@ from acceptance.results.records import Result, SliceResult, WaiverResult, bindin
 from acceptance.verdict import Verdict
 from acceptance.words import joined, listing, shorten
 
-PROMISE = "If a system misses its limit, the chance that it passes is at most 1 − confidence."
 NOT_COVERED = (
     "That takes the test data to be representative and the stated assumptions to be true. It does not cover "
     "'method: observed', exceptions chosen after seeing the results, or testing again until it passes "

@@ -13,9 +13,10 @@ from acceptance.formats.check.slices import Reading, slice_name
 from acceptance.formats.check.steps import NO_SLICE, next_step
 from acceptance.formats.check.summary import Summary
 from acceptance.formats.common import console, numbers
+from acceptance.results.definitions import GoalResult
 from acceptance.results.records import Result, SliceResult
 from acceptance.verdict import Verdict
-from acceptance.words import shorten
+from acceptance.words import listing, shorten
 
 _SLICES = 30  # shown in all, as long as each requirement gets its worst
 _SLICES_EACH = 8
@@ -27,7 +28,8 @@ def result_text(result: Result, *, every_slice: bool = False, plain: bool = Fals
     summary = Summary(result)
     open_count = sum(r.verdict is not Verdict.PASS for r in result.requirements)
     most = None if every_slice else max(1, min(_SLICES_EACH, _SLICES // max(open_count, 1)))
-    parts: list[RenderableType] = [console.text(summary.title, "bold"), ""]
+    parts: list[RenderableType] = [console.text(summary.title, "bold")]
+    parts += [console.text(summary.about, "dim"), ""] if summary.about else [""]
     crowded = not every_slice and len(result.requirements) > _REQUIREMENTS
     for reading in summary.worst_first:
         if crowded and reading.requirement.verdict is Verdict.PASS and not reading.notes:
@@ -38,12 +40,21 @@ def result_text(result: Result, *, every_slice: bool = False, plain: bool = Fals
             *(Padding(part, (0, 0, 0, _INDENT), expand=False) for part in _body(reading, most)),
         ]
         parts.append("")
+    parts += [*map(_goal, result.goals), ""] if result.goals else []
     parts += summary.waivers
     parts.append(console.text(summary.all_confidence, "dim"))
     if summary.partial:
         parts.append(console.text(summary.partial, "bold"))
     verdict = console.text(summary.headline + ".", str(console.verdict_text(result.verdict).style))
     return console.render(*parts, Text.assemble(verdict, " ", console.text(summary.why)), plain=plain)
+
+
+def _goal(goal: GoalResult) -> Text:
+    return Text.assemble(
+        console.verdict_text(goal.verdict).append(" (waived)" * goal.waived),
+        console.text(f"  Goal {goal.id}", "bold"),
+        console.text(f"  {shorten(goal.title, 120)}  ({listing(goal.requirements) or 'no requirement'})"),
+    )
 
 
 def _heading(reading: Reading) -> Text:
