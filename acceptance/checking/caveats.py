@@ -6,10 +6,11 @@ from acceptance.counting.counter import RequirementCounter
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.weighting import weighting_assumptions
 from acceptance.results.records import SliceResult
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement, Side
 from acceptance.stats.tallies import Pairs, Releases, Tally
 from acceptance.stats.values import PairedValues
-from acceptance.words import counted, plain_number
+from acceptance.words import counted, plain_number, plural
 
 
 def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
@@ -29,19 +30,22 @@ def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
 
 
 def _of_side(requirement: ResolvedRequirement, side: Side) -> Iterator[str]:
-    cluster, is_rate = " and ".join(side.data.cluster_columns), requirement.criterion.is_rate
-    if not cluster:
-        what = "Events occur independently, at a steady rate," if is_rate else "The trials are independent"
+    ids, nouns = " and ".join(side.data.cluster_columns), Nouns.of(requirement)
+    cluster = nouns.cluster
+    if not ids:
+        what = f"The {plural(nouns.trial)} are independent"
+        what = "Events occur independently, at a steady rate," if requirement.criterion.is_rate else what
         yield f"{what} in '{side.name}'."
         return
-    yield f"Rows of '{side.name}' that differ in {cluster} are independent."
+    rows = plural(side.data.row or "row")
+    yield f"{rows[0].upper()}{rows[1:]} of '{side.name}' that differ in {ids} are independent."
     if per := requirement.criterion.per:
         beyond = " beyond what the limit allows for its exposure" * (side.exposure_name == side.name)
         yield f"No {cluster} has more than {counted(side.burst or 1, 'event')}{beyond}."
         if largest := requirement.largest_exposure:
             yield f"No {cluster} has more than {plain_number(largest)} {per.unit}."
     elif requirement.weighing == "rows" and (size := requirement.largest_cluster):
-        trial = "window" if requirement.stated.window else "trial"
+        trial = "window" if requirement.stated.window else nouns.trial
         yield f"No {cluster} has more than {counted(size, trial)}."
 
 

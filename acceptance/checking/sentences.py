@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.weighting import weighting_sentences
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
-from acceptance.words import counted, joined, percent, plain_number
+from acceptance.words import counted, joined, percent, plain_number, plural
 
 _RELATIONS = {"<=": "at most", "<": "below", ">=": "at least", ">": "above"}
 
@@ -67,19 +68,17 @@ def _limit(requirement: ResolvedRequirement) -> str:
 
 def _counting(requirement: ResolvedRequirement) -> list[str]:
     """What a trial is and how much it weighs, where that is not plain."""
-    stated, cluster = requirement.stated, " and ".join(requirement.side.data.cluster_columns)
+    stated, nouns = requirement.stated, Nouns.of(requirement)
+    cluster, trial = nouns.cluster, "window" if stated.window else nouns.trial
     found = []
     if window := stated.window:
         found.append(
-            f"Each run of {window.length} successive trials of one {cluster} is a window, failed if "
-            f"{window.failures}{' or more' * (window.failures < window.length)} of them are."
+            f"Each run of {window.length} successive {plural(nouns.trial)} of one {cluster} is a window, "
+            f"failed if {window.failures}{' or more' * (window.failures < window.length)} of them are."
         )
     if stated.collapse:
         how = "any of its {} is" if stated.collapse == "any" else "all of its {} are"
-        found.append(
-            f"Each {cluster} is one trial, failed if {how.format('windows' if window else 'trials')}."
-        )
-    trial = "window" if window else "trial"
+        found.append(f"Each {cluster} is one trial, failed if {how.format(plural(trial))}.")
     if cap := requirement.cap:
         found.append(
             f"Each {cluster} counts {'the same' if cap == 1 else f'for at most {counted(cap, trial)}'}."
@@ -108,5 +107,6 @@ def _counting(requirement: ResolvedRequirement) -> list[str]:
 def at_least_in_words(requirement: ResolvedRequirement) -> str | None:
     """`at_least`, with what it counts."""
     amount = requirement.stated.at_least
-    counted = "clusters" if requirement.side.data.cluster_columns else "trials"
+    nouns = Nouns.of(requirement)
+    counted = plural(nouns.cluster if requirement.side.data.cluster_columns else nouns.trial)
     return f"{plain_number(amount.amount)} {amount.unit or counted}" if amount else None

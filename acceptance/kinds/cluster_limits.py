@@ -53,9 +53,9 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
         mean = clustered[0].size.sum() / clustered[0].units.count.sum()
         message = (
             f"The file does not say how much one {cluster} can count, and no data can show how long an "
-            f"unseen one is. "
-            f"Those tested have {mean:,.1f} {plural(trial)} on average. {_choices(requirement)} The first two limit "
-            f"an average over {plural(cluster)}, which is another question than the share of all {plural(trial)}. "
+            f"unseen one is. Those tested have {mean:,.1f} {plural(trial)} on average. "
+            f"{_choices(requirement)} The first two limit an average over {plural(cluster)}, which is "
+            f"another question than the share of all {plural(trial)}. "
             f"Until then, the bounds shown hold only if no {cluster} is longer than those tested."
         )
         return _touching(largest > 0, message)

@@ -9,6 +9,7 @@ from functools import cached_property
 from acceptance.formats.check.stored_kinds import StoredKind, stored_kind
 from acceptance.formats.common import numbers
 from acceptance.results.definitions import Definition, GoalResult
+from acceptance.results.ranking import badness, deciding_limit
 from acceptance.results.records import Measured, RequirementResult, SliceResult
 from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.metrics import BUILT_IN
@@ -115,13 +116,7 @@ class Reading:
         return replace(self.scale, limit=found.limit) if self.requirement.limits else self.scale
 
     def deciding_limit(self, found: SliceResult) -> tuple[bool, float]:
-        """Whether it is one from above, and its value. Of two, it is the one that leaves less room."""
-        limit, lower = self.requirement.limit, self.scale_of(found).lower_limit
-        value = limit.value if found.limit is None else found.limit
-        ends = [end for end in (found.lower, found.upper) if end is not None] or [found.estimate or 0]
-        if lower is not None and min(ends) - lower < value - max(ends):
-            return False, lower
-        return self.is_upper, value
+        return deciding_limit(self.requirement.limit, found)
 
     @cached_property
     def own_scale(self) -> Scale:
@@ -260,7 +255,9 @@ class Reading:
 
     @cached_property
     def worst_first(self) -> list[SliceResult]:
-        return sorted(self.requirement.slices, key=self._badness, reverse=True)
+        """Those that block come before any that is waived."""
+        limit = self.requirement.limit
+        return sorted(self.requirement.slices, key=lambda s: (blocks(s), badness(limit, s)), reverse=True)
 
     @cached_property
     def by_verdict(self) -> list[SliceResult]:
@@ -316,14 +313,6 @@ class Reading:
             for found in untested
         )
         return list(dict.fromkeys(name for (name,) in names))
-
-    def _badness(self, found: SliceResult) -> tuple[bool, int, float]:
-        """A fail is as bad as its better bound, and any other slice as its worse one."""
-        is_upper, limit = (True, 0.0) if found.share_beyond else self.deciding_limit(found)
-        measured = found.share_beyond or found
-        bound = measured.upper if is_upper != (found.verdict is Verdict.FAIL) else measured.lower
-        distance = math.inf if bound is None else bound - limit if is_upper else limit - bound
-        return blocks(found), found.verdict.severity, distance
 
     @cached_property
     def tally(self) -> str:

@@ -118,7 +118,7 @@ def _without_window(found: Thresholds) -> Iterator[str]:
 
 
 def _of_obstacle(found: Thresholds, obstacle: Obstacle) -> Iterator[str]:
-    """A slice without data says nothing about any threshold, so it is told apart from one that falls short."""
+    """A slice without data says nothing about any threshold, unlike one that falls short."""
     (reading,) = (Reading(each) for each in found.evidence if each.id == obstacle.requirement)
     if not reading.requirement.slices:
         yield f"{obstacle.requirement} cannot be judged, since no slice is left to judge."
@@ -265,8 +265,8 @@ def _notes(found: Thresholds) -> Iterator[str]:
 
 def _hashes(found: Thresholds) -> Iterator[str]:
     """What the search read, so that its result can be tied to a release's."""
-    provenance = found.provenance
-    yield f"Requirement file: {provenance.requirement_file or 'written in Python'}, SHA-256 {provenance.sha256}."
+    source = found.provenance.requirement_file or "written in Python"
+    yield f"Requirement file: {source}, SHA-256 {found.provenance.sha256}."
     for name, files in found.files.items():
         yield from (f"{name}: {shorten(file.path, 200)}, SHA-256 {file.sha256}." for file in files[:_MOST])
         if more := len(files[_MOST:]):
