@@ -14,7 +14,9 @@ from acceptance.formats.common.json import dumps
 from acceptance.formats.plans.criterion import criterion_sheet
 from acceptance.formats.plans.records import Record, criterion_record, criterion_rows
 from acceptance.formats.plans.sheet import Sheet, sheet_html, sheet_text
+from acceptance.formats.plans.values import values_record, values_rows, values_sheet
 from acceptance.planning.options import PlanOptions, Typed, answer, option
+from acceptance.planning.values import ValuePlan
 from acceptance.words import shorten
 
 if TYPE_CHECKING:
@@ -95,6 +97,9 @@ def plan(
     p_exposure: Typed = None,
     p_uncontrolled: Typed = None,
     p_severity: Typed = None,
+    range: str | Sequence[float] | None = None,
+    spread: Typed = None,
+    normal: bool = False,
     only: Names = (),
     memory: str | None = None,
     hooks: Hooks = NO_HOOKS,
@@ -110,17 +115,23 @@ def plan(
     <Plan: 1,941 trials with at most 12 failures>
     """
     harms = harm, p_exposure, p_uncontrolled, p_severity
-    options = PlanOptions(confidence, sides, allow, expect, power, sequential, budget, margin, *harms)
+    options = PlanOptions(
+        confidence, sides, allow, expect, power, sequential, budget, margin, *harms, range, spread, normal
+    )
     text = _criterion_in(subject, options)
     if text is not None:
         if data or only or memory:
             raise InputError("--data, --only and --memory go with a requirement file, not with a criterion.")
         found = answer(text, options)
+        if isinstance(found, ValuePlan):
+            return Plan(
+                partial(values_record, found), partial(values_rows, found), partial(values_sheet, found)
+            )
         return Plan(
             partial(criterion_record, found), partial(criterion_rows, found), partial(criterion_sheet, found)
         )
     if others := [name for name in options.given if name not in ("power", "sequential")]:
-        in_file = others[0] in ("confidence", "sides", "expect")
+        in_file = others[0] in ("confidence", "sides", "expect", "range", "spread")
         advice = f"Write  {others[0]}:  on a requirement in the file." if in_file else "Give it a criterion."
         raise InputError(f"{option(others[0])} does not go with a requirement file. {advice}")
     from acceptance.api.runs import start

@@ -19,7 +19,7 @@ from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
 from acceptance.results.plans import Progress
-from acceptance.results.records import Limit, OtherLimit, RequirementResult, SliceResult
+from acceptance.results.records import Limit, LowerLimit, OtherLimit, RequirementResult, SliceResult
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
@@ -203,4 +203,8 @@ def limit_of(rule: Rule) -> Limit:
         per=per.amount if per else None,
         unit=per.unit if per else None,
         against_baseline=criterion.baseline,
+        lower=LowerLimit(operator=below.operator, value=below.limit)
+        if (below := criterion.lower_side)
+        else None,
+        range=rule.value_range,
     )

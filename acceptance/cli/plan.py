@@ -16,6 +16,9 @@ from acceptance.cli import options
 @click.option("--sequential", is_flag=True, help="A test that stops as soon as the evidence allows.")
 @click.option("--budget", metavar="SIZE", help='What a test of this size can show: 1000, or "50,000 km".')
 @click.option("--margin", metavar="M", help="The size for a two-sided interval of ± M.")
+@click.option("--range", metavar="A,B", help="For a mean: the least and the most that a value can be.")
+@click.option("--spread", metavar="S", help="For a mean, or with --normal: the values' standard deviation.")
+@click.option("--normal", is_flag=True, help="Take the values of a mean or a quantile to be normal.")
 @options.confidence
 @options.sides
 @click.option("--harm", metavar="RATE", help='Derive the limit from an accepted harm, such as "1e-8 per h".')
@@ -49,6 +52,7 @@ def command(
       acceptance plan "miss_rate <= 1%" --expect 0.5% --power 90% --sequential
       acceptance plan "false_alarms <= 1 per 10,000 km" --budget "50,000 km"
       acceptance plan "recall >= 95%" --margin 1%
+      acceptance plan "mean(dice) >= 0.85" --range 0,1 --expect 0.88 --spread 0.1
       acceptance plan phantom_brakes --harm "1e-8 per h" --p-exposure 5% --p-severity 1%
       acceptance plan release.yaml --json plan.json --html plan.html
       acceptance plan release.yaml --sequential

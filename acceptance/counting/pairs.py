@@ -105,8 +105,13 @@ def _has_partner(one: Selection, other: Selection, test: str = "TRUE") -> str:
     return f"EXISTS ({sql.select(['1'], other.scan.rows, where=is_partner)})"
 
 
-def joined(grid: Grid, new: Selection, old: Selection, new_outcome: str, old_outcome: str) -> str:
-    """The release's atoms, with `new_outcome` and `old_outcome`. Counts show up an unmatched key."""
+def joined(
+    grid: Grid, new: Selection, old: Selection, new_outcome: str, old_outcome: str, *, each_row: bool = False
+) -> str:
+    """The release's atoms, with `new_outcome` and `old_outcome`. Counts show up an unmatched key.
+
+    Pairs that are alike share a row, unless they have an order or `each_row` is asked for.
+    """
     if len(new.key.names) != len(old.key.names):
         raise InputError(
             f"{grid.place}: '{new.scan.name}' and '{old.scan.name}' need as many columns in their 'key'."
@@ -116,8 +121,8 @@ def joined(grid: Grid, new: Selection, old: Selection, new_outcome: str, old_out
     source = f"({ours}) AS ours JOIN ({theirs}) AS theirs ON {_same_key(new, old)}"
     kept = [*new.scan.names("key"), *new.cluster.names, "new_outcome", "old_outcome"]
     query = (
-        sql.select([*kept, new.order, "n"], source)
-        if new.order
+        sql.select([*kept, *filter(None, [new.order]), "n"], source)
+        if new.order or each_row
         else sql.select(["COUNT(*) AS n"], source, by=kept)
     )
     table = grid.engine.store(query)

@@ -14,6 +14,7 @@ from acceptance.counting.grid import Grid
 from acceptance.counting.measures import Measure
 from acceptance.counting.selection import Selection
 from acceptance.counting.tallies import distinct_units, in_order
+from acceptance.counting.weighted_units import weighted_sums, weighted_whole
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import TRUE
@@ -196,7 +197,38 @@ def values(grid: Grid, selection: Selection, averaged: Averaged) -> Values:
         units = _by_unit(grid, rows, cluster, {"y": averaged.amount(scan)}, averaged.origin)
         query = _graded(units, "y", _for_grading(averaged))
     (events,) = grid.sums([sql.total(measure.events)], grid.sliced(selection, scan.summary))
-    return replace(_values(grid, query, averaged, clustered=bool(cluster)), events=events)
+    plain = replace(_values(grid, query, averaged, clustered=bool(cluster)), events=events)
+    if selection.weight is None:
+        return plain
+    query = _graded(_weighted_units(grid, selection, averaged), "y", _for_grading(averaged))
+    weighted = Values.of(_grades(grid, query, averaged.per_unit).merged().spread())
+    return replace(plain, units=weighted.units, mean=weighted.mean)
+
+
+def _weighted_units(grid: Grid, selection: Selection, averaged: Averaged) -> str:
+    """Weights take any value, so each unit is shared between the two nearest of a few, keeping its sums."""
+    involved, cluster = selection.measure.involved, selection.cluster.names
+    largest = sql.number(max(map(abs, averaged.steps)) if averaged.stated else 1)
+    value = (
+        f"(CAST({averaged.amount(selection.scan)} AS DOUBLE) + {sql.number(averaged.origin)} * n) / {largest}"
+    )
+    if grid.requirement.cap:
+        rows = grid.sliced(selection, selection.scan.cells, involved)
+        sums = [f"{sql.total(sql.fixed(value))} AS y", f"{sql.total('n')} AS m"]
+        units = weighted_whole(grid, selection, f"({sql.select(sums, rows, by=['s', *cluster])})", involved)
+    else:
+        units = weighted_sums(grid, selection, value, "n", involved)
+    below, ratio = f"power(2e0, floor(log2(m) * {_WEIGHTS}) / {_WEIGHTS})", sql.number(2 ** (1 / _WEIGHTS))
+    placed = sql.select(
+        ["s", f"y / m * {largest} AS v", "m AS weight", f"{below} AS below"], units, where="m > 0"
+    )
+    share = f"least(greatest((weight / below - 1) / ({ratio} - 1), 0e0), 1e0)"
+    m, n = (
+        f"below * CASE WHEN up = 1 THEN {ratio} ELSE 1 END",
+        f"CASE WHEN up = 1 THEN {share} ELSE 1 - {share} END",
+    )
+    both = f"({placed}) AS placed CROSS JOIN (SELECT 0 AS up UNION ALL SELECT 1) AS ends"
+    return f"({sql.select(['s', f'v * {m} AS y', f'{m} AS m', f'{n} AS n'], both, where=f'{n} > 1e-15')})"
 
 
 def _for_grading(averaged: Averaged) -> Range:
@@ -217,7 +249,7 @@ def _values(grid: Grid, query: str, averaged: Averaged, *, clustered: bool) -> V
 
 def paired_values(grid: Grid, new: Selection, old: Selection, averaged: Averaged) -> PairedValues:
     """Rows pair on their key, and go into the slices and clusters of the release's rows."""
-    joined = pairs.joined(grid, new, old, averaged.amount(new.scan), averaged.amount(old.scan))
+    joined = pairs.joined(grid, new, old, averaged.amount(new.scan), averaged.amount(old.scan), each_row=True)
     amounts, cluster = {"ours": "new_outcome", "theirs": "old_outcome"}, new.cluster.names
     units = _by_unit(grid, grid.sliced(new, joined), cluster, amounts, averaged.origin)
     tally = _paired(grid, units, averaged, clustered=bool(cluster))

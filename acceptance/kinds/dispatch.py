@@ -97,6 +97,8 @@ def rule_of(requirement: ResolvedRequirement, slices: int = 1) -> Rule:
         prevalence=stated.prevalence,
         sample=requirement.side.data.sample,
         labels_reveal=requirement.side.data.labels_reveal,
+        value_range=stated.range,
+        spread=stated.spread,
         shared_by=max(slices, 1) if requirement.simultaneous else 1,
     )
 

@@ -39,7 +39,7 @@ class Mean(OfValues):
     name = "a mean"
     stored_as: ClassVar[StoredKind] = "mean"
     features: ClassVar[frozenset[Feature]] = frozenset(
-        {"weigh", "baseline", "sequential", "normal", "two limits"}
+        {"weigh", "weight", "baseline", "sequential", "normal", "two limits"}
     )
     why_no_others = "it averages the values of rows, which neither pass nor fail one by one"
     on_correlated_rows: ClassVar[frozenset[Method]] = frozenset({"auto", "sequential"})
@@ -129,7 +129,7 @@ class Mean(OfValues):
     def problems(self, requirement: ResolvedRequirement) -> Problems:
         yield from super().problems(requirement)
         if self.value_range is not None:
-            yield from self.range_problems()
+            yield from self.limit_problems()
         elif self.method != "observed":
             is_plain = not (self.is_squared or self.criterion.baseline or requirement.correlated_sides)
             yield (
@@ -141,7 +141,7 @@ class Mean(OfValues):
                 * is_plain,
             )
 
-    def range_problems(self) -> Problems:
+    def limit_problems(self) -> Problems:
         assert self.value_range is not None
         text, within = self.criterion.text, f"within a range of {self.value_range}"
         room = [

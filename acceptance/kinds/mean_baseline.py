@@ -29,9 +29,6 @@ class MeanOfChanges(Mean):
         return replace(Values.of(tally.contrast), clusters=tally.first.clusters, largest=tally.first.largest)
 
     def seen(self, tally: Tally) -> Forecast:
-        """Results of the baseline alone say nothing of the changes."""
-        if not isinstance(tally, PairedValues):
-            return Forecast.of(np.zeros(tally.tested.shape), 0)
         return super().seen(self.of_pairs(tally))
 
     def forecast(self, expect: float | None, spread: float | None) -> Forecast:
@@ -87,7 +84,7 @@ class MeanAgainstBaseline(AgainstBaseline, Mean):
                 "margin such as 'baseline + 0.1', or take the mean of abs(...).",
             )
 
-    def range_problems(self) -> Problems:
+    def limit_problems(self) -> Problems:
         least, most = self.figure(np.array(self.ends))
         margins = [abs(side.limit) for side in self.criterion.sides]
         if self.criterion.baseline == "difference" and min(margins) >= most - least:

@@ -70,7 +70,7 @@ class NormalMean(OfValues):
         return None if expect is None or spread is None else Forecast.of(expect, spread)
 
     def chance(self, forecast: Forecast, size: Floats) -> Floats:
-        """Exact for one limit. With two, the chance is at least this."""
+        """With two limits, the chance is at least this."""
         chances = []
         for side in self.criterion.sides:
             room = (side.limit - forecast.mean) * (1 if side.is_upper else -1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from numpy.typing import ArrayLike
 
 from acceptance.doubts import Doubt
-from acceptance.kinds.rule import Rule
+from acceptance.kinds.rule import Problems, Rule
 from acceptance.stats.bisection import Index
 from acceptance.stats.bounds import Floats, Mask, floats
 from acceptance.stats.tallies import Tally
@@ -61,6 +61,10 @@ class OfValues(Rule):
             for release in counter.releases
             for doubt in filter_on_outcome(counter.grid, release.selection, at_any_threshold=True)
         ]
+
+    def limit_problems(self) -> Problems:
+        """What is wrong with the limits and the expected value, given the range."""
+        return iter(())
 
     def planned_as(self, *, paired: bool) -> OfValues | None:
         """The rule whose chances a plan works with; None if it has no model."""

@@ -54,7 +54,7 @@ def refuse_unplannable(spec: Spec, requirements: Sequence[ResolvedRequirement]) 
 def _problems(requirement: ResolvedRequirement) -> Problems:
     stated, typical = requirement.stated, typical_cluster(requirement)
     try:
-        if stated.method != "observed":
+        if stated.method != "observed" and rule_of(requirement).counts_failures:
             require_better(Model(rule_of(requirement)))
     except InputError as error:
         yield "expect", str(error)
@@ -72,7 +72,7 @@ def _problems(requirement: ResolvedRequirement) -> Problems:
     if stated.disagreements is None:
         return
     change = abs(requirement.expect or 0) * (requirement.criterion.baseline == "difference")
-    if not requirement.paired:
+    if not requirement.paired or requirement.criterion.average:
         yield (
             "disagreements",
             "'disagreements' is for a proportion that has a 'baseline', with a 'key' on both data sets.",

@@ -108,6 +108,7 @@ class RequirementPlan:
     def needs_fresh_test(self) -> bool:
         """Whether its own results have helped to choose its sizes, so that they cannot count towards them."""
         is_shaped_by_results = has_clumps(self.requirement) or self.rule.has_two_counts
+        is_shaped_by_results |= not self.rule.counts_failures and self.rule.spread is None
         is_begun = any(each.in_hand for each in self.slices) and self.rule.method not in (
             "sequential",
             "observed",

@@ -13,7 +13,7 @@ from acceptance.spec.groups import lineage
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import fold
 
-_FOR_PLANS = {"typical_cluster", "disagreements"}
+_FOR_PLANS = {"typical_cluster", "disagreements", "spread"}
 _OF_REQUIREMENT = {"id", "title", "rationale", "traces", "about", "accept", "data", *_FOR_PLANS}
 _OF_DATA_SET: dict[str, Any] = {
     **dict.fromkeys(("path", "accept", "row", *_FOR_PLANS), True),

@@ -1,6 +1,7 @@
 """The least evidence that a requirement needs in each slice, before there are any data."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from acceptance.kinds.rule import Rule
 from acceptance.planning.contrasts import Contrast
 from acceptance.planning.model import Model
 from acceptance.planning.shapes import Shape
+from acceptance.planning.values import outlook_of_values
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_slices
 
@@ -24,7 +26,14 @@ def least_evidence(requirement: ResolvedRequirement) -> str | None:
     )
     if requirement.side.exposure_unit in (f"{unit}s", f"{unit}es"):
         unit = requirement.side.exposure_unit  # `per image` needs so many images
-    if rule.has_two_counts:
+    if not rule.counts_failures:
+        smallest = replace(rule, method="auto" if rule.method == "sequential" else rule.method, expect=None)
+        outlook = outlook_of_values(requirement, smallest, 1, None, typical_fill(requirement, rule))
+        size, outcome = (
+            float(outlook.needed(0.5, np.ones(1, dtype=bool))[0]),
+            "even if the values do not vary",
+        )
+    elif rule.has_two_counts:
         contrast = clean_contrast(requirement, rule)
         size = float(contrast.size_for()[0])
         if contrast.positives is not None and math.isfinite(size):
@@ -58,6 +67,12 @@ def model_without_data(requirement: ResolvedRequirement, rule: Rule) -> Model:
 
 def typical_cluster(requirement: ResolvedRequirement) -> float | None:
     return requirement.stated.typical_cluster or requirement.side.data.typical_cluster
+
+
+def typical_fill(requirement: ResolvedRequirement, rule: Rule) -> float:
+    """The trials of an average cluster, as a share of the most that one counts for."""
+    shape = stated_shape(requirement, rule)
+    return float(shape.mean[0] / shape.largest[0]) if shape else 1.0
 
 
 def stated_shape(requirement: ResolvedRequirement, rule: Rule) -> Shape | None:

@@ -1,15 +1,21 @@
 """What was asked about one criterion, as typed, and which plan answers it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from acceptance.errors import InputError
 from acceptance.kinds.dispatch import rule_for
+from acceptance.kinds.of_values import OfValues
+from acceptance.kinds.rule import Rule
 from acceptance.planning import criterion as plans
 from acceptance.planning.harm import derive
 from acceptance.planning.sizes import DEFAULT_POWER, MOST_ALLOWED
+from acceptance.planning.values import ValuePlan, plan_values
 from acceptance.spec.criteria import Criterion, parse_criterion
+from acceptance.spec.lookalikes import advice_on
 from acceptance.spec.units import conversion, parse_confidence, parse_count, parse_quantity, parse_share
+from acceptance.spec.values import parse_range, parse_spread
 from acceptance.words import shorten
 
 Typed = float | str | None
@@ -32,6 +38,9 @@ class PlanOptions:
     p_exposure: Typed = None
     p_uncontrolled: Typed = None
     p_severity: Typed = None
+    range: str | Sequence[float] | None = None
+    spread: Typed = None
+    normal: bool = False
 
     @property
     def given(self) -> list[str]:
@@ -52,14 +61,15 @@ def option(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def answer(text: str, options: PlanOptions) -> plans.CriterionPlan:
+def answer(text: str, options: PlanOptions) -> plans.CriterionPlan | ValuePlan:
     """`text` is a criterion or, where the limit comes from `harm`, the name of a metric."""
     _refuse_clashes(options)
     if options.harm is None:
-        return _answer(parse_criterion(text), options)
+        rule = _rule(parse_criterion(text, normal=options.normal), options)
+        return _of_values(rule, options) if isinstance(rule, OfValues) else _of_counts(rule, options)
     shares = options.p_exposure, options.p_uncontrolled, options.p_severity
     derivation = derive(text, options.harm, *(1 if share is None else share for share in shares))
-    return replace(_answer(derivation.criterion, options), derivation=derivation)
+    return replace(_of_counts(_rule(derivation.criterion, options), options), derivation=derivation)
 
 
 def _refuse_clashes(options: PlanOptions) -> None:
@@ -82,7 +92,7 @@ def _refuse_clashes(options: PlanOptions) -> None:
             raise InputError(f"{option(name)} needs --harm, the accepted rate of harm, such as '1e-8 per h'.")
 
 
-def _answer(criterion: Criterion, options: PlanOptions) -> plans.CriterionPlan:
+def _rule(criterion: Criterion, options: PlanOptions) -> Rule:
     if options.sides not in (None, 1, 2):
         raise InputError(f"sides must be 1 or 2, not {options.sides!r}.")
     if criterion.baseline:
@@ -92,7 +102,44 @@ def _answer(criterion: Criterion, options: PlanOptions) -> plans.CriterionPlan:
         )
     confidence = parse_confidence(0.95 if options.confidence is None else options.confidence)
     expect = None if options.expect is None else _value(criterion, options.expect, "expect")
-    rule = rule_for(criterion, confidence, sides=int(options.sides or 1), expect=expect)
+    return rule_for(criterion, confidence, sides=int(options.sides or 1), expect=expect)
+
+
+def _of_values(rule: OfValues, options: PlanOptions) -> ValuePlan:
+    criterion = rule.criterion
+    for name in (name for name in ("allow", "margin") if name in options.given):
+        raise InputError(f"{option(name)} is for counts of failures. Give --expect and --spread.")
+    if options.normal and options.sequential:
+        raise InputError("a normal bound does not hold at every look. Plan a fixed size.")
+    if options.range is None and not options.normal:
+        otherwise = " If the values are known to be normal, give --normal." * (criterion.average == "mean")
+        raise InputError(
+            f"no sample can bound {criterion.metric} by itself. Give the least and the most that a value can "
+            f"be, as in --range 0,1{'.' * bool(otherwise)}{otherwise}"
+        )
+    if rule.expect is None and (options.spread is not None or options.budget is not None):
+        raise InputError(
+            "the chance of passing needs --expect, the value that you expect the system to have."
+        )
+    stated = replace(
+        rule,
+        method="normal" if options.normal else "sequential" if options.sequential else "auto",
+        value_range=None if options.range is None else parse_range(options.range),
+        spread=None if options.spread is None else parse_spread(options.spread),
+    )
+    budget = None if options.budget is None else _budget(criterion, options.budget)
+    return plan_values(stated, options.wanted_power, budget)
+
+
+def _of_counts(rule: Rule, options: PlanOptions) -> plans.CriterionPlan:
+    criterion, expect = rule.criterion, rule.expect
+    if criterion.kind == "proportion" and not criterion.built_in and (advice := advice_on(criterion.metric)):
+        advice = advice.replace("under 'range'", "with --range")
+        raise InputError(f"cannot plan '{criterion.metric}': {advice}")
+    for name in (name for name in ("range", "spread", "normal") if name in options.given):
+        raise InputError(f"{option(name)} goes with a mean, or with a quantile under --normal.")
+    if not rule.counts_failures:
+        raise InputError(f"'{criterion.text}' has two limits. Plan each of them by itself.")
     if options.budget is not None:
         return plans.plan_budget(rule, _budget(criterion, options.budget), options.wanted_power)
     if options.margin is not None:

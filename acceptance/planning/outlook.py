@@ -7,12 +7,19 @@ import numpy as np
 
 from acceptance.kinds.rule import Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
-from acceptance.planning.least import clean_contrast, has_clumps, model_without_data, typical_cluster
+from acceptance.planning.least import (
+    clean_contrast,
+    has_clumps,
+    model_without_data,
+    typical_cluster,
+    typical_fill,
+)
 from acceptance.planning.model import Model
 from acceptance.planning.observed import InHand, in_hand
 from acceptance.planning.shapes import ENOUGH_CLUSTERS, slice_shapes
 from acceptance.planning.sizes import smallest_size, steady_size
 from acceptance.planning.uneven import TwoKinds
+from acceptance.planning.values import ValueOutlook, outlook_of_values
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Floats, Mask, quotient
 from acceptance.stats.tallies import Tally, Totals, TwoTallies
@@ -105,10 +112,12 @@ class TwoCounts:
         return self.contrast.power(np.maximum(self.in_hand + more, 1e-100))
 
 
-Outlook = OneCount | TwoCounts
+Outlook = OneCount | TwoCounts | ValueOutlook
 
 
 def outlook_of(requirement: ResolvedRequirement, rule: Rule, slices: int, tally: Tally | None) -> Outlook:
+    if not rule.counts_failures:
+        return outlook_of_values(requirement, rule, slices, tally, typical_fill(requirement, rule))
     if rule.has_two_counts:
         return _of_two_counts(requirement, rule, slices, tally)
     model, seen = model_without_data(requirement, rule), InHand(*np.zeros((3, slices)))
@@ -138,6 +147,8 @@ def outlook_from_baseline(requirement: ResolvedRequirement, rule: Rule, tally: T
 
     `disagreements` says otherwise.
     """
+    if not rule.counts_failures:  # the baseline's values say nothing of the changes
+        return outlook_of(requirement, rule, tally.tested.size, None)
     found = _of_two_counts(requirement, rule, tally.tested.size, tally)
     contrast, nothing = found.contrast, np.zeros(tally.tested.shape)
     if requirement.paired:

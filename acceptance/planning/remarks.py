@@ -9,6 +9,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.least import has_clumps, typical_cluster
 from acceptance.planning.outlook import OneCount, Outlook, TwoCounts
 from acceptance.planning.pools import Sizing
+from acceptance.planning.values import ValueOutlook
 from acceptance.planning.weighing import choices_for, leaves_clusters_open
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import quotient
@@ -20,6 +21,8 @@ EACH_VALUE = "(each value)"  # stands for the values of a `seen` condition befor
 def why_no_size(requirement: ResolvedRequirement, outlook: Outlook, n: int) -> str:
     if requirement.stated.method == "observed":
         return "judged as observed, so no size gives it confidence; set at_least to plan one"
+    if isinstance(outlook, ValueOutlook):
+        return outlook.why_no_size
     if outlook.basis == "none" and isinstance(outlook, TwoCounts):
         return "the size depends on how often each release fails; it needs the baseline's results"
     if outlook.basis == "none" and isinstance(outlook, OneCount) and outlook.model.wants_events:
@@ -71,6 +74,9 @@ def of_requirement(sizing: Sizing, undeclared: int, has_pilot: bool) -> list[str
 def _of_kind(sizing: Sizing, has_pilot: bool) -> Iterator[str]:
     requirement, outlook = sizing.requirement, sizing.outlook
     stated, criterion = requirement.stated, requirement.criterion
+    if isinstance(outlook, ValueOutlook):
+        yield from outlook.notes
+        return
     if isinstance(outlook, TwoCounts):
         yield from _of_two_counts(outlook, stated.disagreements)
     elif outlook.model.is_auc:

@@ -9,16 +9,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from acceptance.kinds.of_values import OfValues
 from acceptance.kinds.rule import Judgement, Rule
 from acceptance.planning.contrasts import Contrast, size_in_hand
 from acceptance.planning.model import Model
 from acceptance.planning.observed import in_hand, is_correlated
 from acceptance.planning.shapes import pooled_shape, slice_shapes
 from acceptance.planning.sizes import DEFAULT_POWER, smallest_size
+from acceptance.planning.values import size_for
 from acceptance.results.records import Settle
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, quotient
 from acceptance.stats.tallies import ClusteredTrials, Tally, Totals, TwoTallies
+from acceptance.stats.values import PairedValues
 from acceptance.verdict import Verdict
 
 # With more inconclusive slices than this, like ones are sized together, rounding towards the larger test.
@@ -35,7 +38,10 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
     at = np.flatnonzero([verdict is Verdict.INCONCLUSIVE for verdict in judgement.verdicts])
     if not at.size or (rule.method == "observed" and not rule.at_least):
         return found
-    if isinstance(tally, TwoTallies):
+    if not rule.counts_failures:
+        at = at[:MANY_SLICES]
+        columns = _of_values(rule, tally.take(at))
+    elif isinstance(tally, TwoTallies):
         at = at[:MANY_SLICES]  # each has its own pair of rates, and their bound is slow
         columns = _of_two_counts(rule, tally, at)
     else:
@@ -59,6 +65,18 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
             )
         found[n] = made[figures]
     return found
+
+
+def _of_values(rule: Rule, tally: Tally) -> _Columns:
+    """Values like those seen pass half of the time at the size for the observed rate."""
+    model = rule.planned_as(paired=isinstance(tally, PairedValues)) if isinstance(rule, OfValues) else None
+    clean, observed, size, expect = np.full((4, tally.tested.size), np.inf)
+    if model and rule.method != "observed":
+        seen = model.seen(tally)
+        if (at := seen.in_hand > 1).any():
+            observed[at], size[at] = (size_for(model, seen.take(at), power) for power in (0.5, DEFAULT_POWER))
+        expect = model.figure(seen.mean)
+    return clean, observed, size, expect
 
 
 def _of_one_count(rule: Rule, tally: Totals, at: Index) -> _Columns:

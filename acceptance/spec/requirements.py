@@ -17,8 +17,10 @@ from acceptance.spec.fields import (
     Names,
     NotEmpty,
     Number,
+    RangeField,
     Share,
     Sides,
+    Spread,
     Text,
     WeighField,
     Whole,
@@ -37,6 +39,7 @@ _CRITERIA = [
     "false_alarms <= 2 per 10,000 km",
     "auc >= 0.9",
     "p99(abs(error_m)) <= 0.5",
+    "mean(dice) >= 0.85",
     "miss_rate <= baseline + 0.5%",
 ]
 
@@ -139,7 +142,12 @@ class Requirement(Model):
     simultaneous: bool | None = None
     """Share the risk among the slices (Bonferroni). The default is the file's."""
     method: Method = "auto"
-    """`observed` judges the estimate with no confidence; `sequential` holds at every look."""
+    """`observed` judges the estimate with no confidence; `sequential` holds at every look; `normal` takes
+    measured values to be normally distributed."""
+    range: RangeField | None = None
+    """The least and the most that a measured value can be, such as [0, 1]. A mean needs it."""
+    spread: Spread | None = None
+    """The standard deviation that measured values are expected to have, for plans."""
     weigh: WeighField | None = None
     """How a cluster counts: by its `rows`, the same as all other `clusters`, or `up to 30` of its trials."""
     largest_cluster: Whole | None = None

@@ -197,6 +197,12 @@ def resolve(
     criterion = _criterion(stated.criterion, stated.method)
     if bool(criterion.baseline) != bool(stated.baseline):
         raise InputError("a comparison needs both 'baseline: DATASET' and a limit such as 'baseline + 0.5%'.")
+    if stated.range and not criterion.value:
+        raise _Refusal(
+            "range", f"'range' goes with a figure such as mean(x), and not with {criterion.metric}."
+        )
+    if stated.spread is not None and not (criterion.average or criterion.is_normal):
+        raise _Refusal("spread", "'spread' is for the plan of a mean, or of 'method: normal'. Remove it.")
     name = _data_set(stated, criterion, data)
     if stated.baseline == name:
         raise _Refusal("baseline", f"'{name}' cannot be its own baseline. Name another data set.")

@@ -5,6 +5,8 @@ import scipy
 
 from acceptance.stats.bounds import Floats
 
+_MANY = 100_000  # values. Far beyond, SciPy's noncentral t distribution does not converge
+_POINTS = 400
 _COARSEST = 0.5  # standard deviations: the widest step of a measurement that ties are put down to
 
 
@@ -16,16 +18,22 @@ def tolerance_factor(size: Floats, level: float, *, risk: float) -> Floats:
     >>> tolerance_factor(np.array([30.0]), 0.99, risk=0.05).round(3)
     array([3.064])
     """
-    root, freedom = np.sqrt(size), np.maximum(size - 1, 1)
-    quantile = scipy.stats.nct.isf(risk, freedom, scipy.special.ndtri(level) * root)
-    return np.where(size > 1, quantile / root, np.inf)
+    z, reach, few = scipy.special.ndtri(level), -scipy.special.ndtri(risk), np.clip(size, 2, _MANY)
+    exact = scipy.stats.nct.isf(risk, few - 1, z * np.sqrt(few)) / np.sqrt(few)
+    # The second term of the normal approximation exceeds what its first leaves out.
+    approximate = z + reach * np.sqrt((1 + z**2 / 2) / size) + (1 + abs(z)) * (1 + reach**2) / size
+    return np.where(size > _MANY, approximate, np.where(size > 1, exact, np.inf))
 
 
 def chance_within(room: Floats, size: Floats, factor: Floats) -> Floats:
     """The chance that mean + factor·s stays below a limit `room` standard deviations above the mean."""
-    root, is_finite = np.sqrt(size), np.isfinite(factor)
-    chance = scipy.stats.nct.sf(np.where(is_finite, factor, 0) * root, np.maximum(size - 1, 1), room * root)
-    return np.where(is_finite, np.where(np.isnan(chance), room > factor, chance), 0.0)
+    shares = (np.arange(_POINTS) + 0.5) / _POINTS  # of the distribution of s, which is averaged over
+    freedom = np.maximum(size - 1, 1)[:, None]
+    deviations = np.sqrt(scipy.special.chdtri(freedom, shares) / freedom)
+    chances: Floats = scipy.special.ndtr(
+        (room[:, None] - factor[:, None] * deviations) * np.sqrt(size)[:, None]
+    )
+    return np.asarray(chances.mean(axis=1))
 
 
 def normality(ordered: Floats, size: float, farthest: float) -> float:

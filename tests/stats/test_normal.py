@@ -26,6 +26,19 @@ def test_the_factor_of_the_median_is_students():
     assert tolerance_factor(np.array([10.0]), 0.5, risk=0.05) * 10**0.5 == pytest.approx(1.833, abs=5e-4)
 
 
+@pytest.mark.parametrize("risk", [0.05, 1e-6])
+@pytest.mark.parametrize("level", [0.01, 0.5, 0.999999])
+def test_the_factor_for_very_many_values_joins_the_exact_one_on_the_safe_side(level, risk):
+    exact, approximate = tolerance_factor(np.array([100_000, 100_001.0]), level, risk=risk)
+    assert exact <= approximate <= exact + 0.002
+
+
+def test_a_quantile_at_its_limit_passes_with_the_chance_of_the_risk():
+    size = np.array([30.0])
+    factor = tolerance_factor(size, 0.99, risk=0.05)
+    assert chance_within(np.array([2.326348]), size, factor) == pytest.approx(0.05, abs=5e-4)
+
+
 def test_one_value_has_no_bound():
     factor = tolerance_factor(np.array([1.0]), 0.99, risk=0.05)
     assert factor == np.inf and chance_within(np.array([50.0]), np.array([1.0]), factor) == 0

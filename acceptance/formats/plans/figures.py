@@ -43,9 +43,10 @@ def of_requirement(found: "RequirementPlan", say: Words, wanted: float) -> list[
     """For the slice that needs most."""
     from acceptance.formats.check.slices import slice_name
     from acceptance.planning.outlook import TwoCounts
+    from acceptance.planning.values import ValueOutlook
 
     sizes = [own.planned or 0.0 for own in found.slices]
-    if not any(sizes) or say.model.rule.method == "observed":
+    if not any(sizes) or say.model.rule.method == "observed" or isinstance(found.outlook, ValueOutlook):
         return []
     at, outlook, size = np.argmax(sizes, keepdims=True), found.outlook, max(sizes)
     name = f"{slice_name(found.slices[at[0]].slice)}: " * (len(set(sizes)) > 1)
