@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acceptance.kinds.rule import Rule
-from acceptance.planning.model import Model
 from acceptance.planning.outlook import OneCount, outlook_of
 from acceptance.planning.sizes import smallest_size
 from acceptance.planning.stopping import Stopping
@@ -71,17 +70,22 @@ def labelling(
     """`outlook` is the unweighted one. Every slice is taken to be alike."""
     model, rule, sample = outlook.model, outlook.model.rule, requirement.side.data.sample
     rate = float(outlook.rates[0])
-    mean_weight, failure_weight = _weights(requirement, tally)
+    mean_weight, light_share, light_weight = _weights(requirement, tally)
     # A cluster is taken to fail throughout, and as if it were one of fewer that have the largest size.
     fill = float(model.shape.mean.min()) / max(rule.largest_cluster, 1) if model.shape else 1.0
     scale = mean_weight * (1 / rule.burst if rule.over_exposure else min(fill, 1))
+    at_one_look = replace(model.take(np.zeros(1, int)), rule=replace(rule, method="auto"))
+    plain = float(smallest_size(at_one_look, rate, power)[0])
 
     def design(one_in: int) -> Design:
-        flag = {"catches": sample.catches, "marks": sample.marks} if sample else {"catches": 0, "marks": 0}
-        units = Yield.of(rate, one_in=one_in, is_rate=rule.over_exposure, **flag)
-        units = _scaled(units, scale, failure_weight)
+        catches, marks = (sample.catches, sample.marks) if sample else (light_share, 0.0)
+        units = Yield.of(rate, one_in=one_in, catches=catches, marks=marks, is_rate=rule.over_exposure)
+        units = _scaled(units, scale, light_weight)
         tuned = replace(rule, sample=sample and sample.model_copy(update={"one_in": one_in}))
-        fixed = fixed_size(units, rule.labelled_limit, rule.risk, power)
+        if one_in == 1 and not light_share:  # every failure weighs the same, as in the plain test
+            fixed = PoolSize(plain / mean_weight, power)
+        else:
+            fixed = fixed_size(units, rule.labelled_limit, rule.risk, power)
         sequential = _sequential(tuned, units, power) if rule.expect is not None else None
         return Design(one_in, units.labelled, fixed, sequential, rule.method == "sequential")
 
@@ -92,9 +96,6 @@ def labelling(
         amount = np.maximum(pool * stated.labelled * each, model.floor)
         return amount if rule.over_exposure else np.ceil(amount)
 
-    plain = Model(
-        replace(rule, method="auto", sample=None), model.shape and model.take(np.zeros(1, int)).shape
-    )
     return Labelling(
         model,
         outlook.basis,
@@ -106,7 +107,7 @@ def labelling(
         labels(stated.fixed.size),
         stated,
         list(designs.values()),
-        float(smallest_size(plain, rate, power)[0]),
+        plain,
         mean_weight,
     )
 
@@ -118,26 +119,27 @@ def _sequential(rule: Rule, units: Yield, power: float) -> PoolSize:
     return sequential_size(units, min(stake, 1 - 1e-12), limit, rule.risk, power)
 
 
-def _weights(requirement: ResolvedRequirement, tally: Tally | None) -> tuple[float, float]:
-    """The mean weight of a trial, and that of a failure, as shares of the largest.
+def _weights(requirement: ResolvedRequirement, tally: Tally | None) -> tuple[float, float, float]:
+    """The mean weight of a trial, the share of the failure rate that light failures make, and their weight.
 
-    Without results, weights are taken to average 1 as likelihood ratios do, and failures to have the largest.
+    Weights are shares of the largest, and the other failures have the largest. Without results all failures
+    do, and weights are taken to average 1, as likelihood ratios do.
     """
-    largest = requirement.side.data.largest_weight
-    if not largest:
-        return 1.0, 1.0
+    largest = requirement.side.data.largest_weight or 1.0
     if not isinstance(tally, Weighted) or not tally.weighted.size.any():
-        return min(1 / largest, 1.0), 1.0
+        return min(1 / largest, 1.0), 0.0, 1.0
     units, mean = tally.weighted.units, float(tally.weighted.size.sum() / tally.size.sum())
-    if tally.clusters is not None:
-        return mean, 1.0
-    # One unseen failure of the largest weight is counted in, so that a few light ones promise little.
-    return mean, min(float((units.count @ units.y**2 + 1) / (units.count @ units.y + 1)), 1.0)
+    # The two kinds have the first three moments of the failures seen, with one more of the largest weight.
+    first, second, third = (float(units.count @ np.minimum(units.y, 1) ** n) + 1 for n in (1, 2, 3))
+    if tally.clusters is not None or min(first - second, second - third) < 1e-6:
+        return mean, 0.0, 1.0
+    light = (second - third) / (first - second)
+    return mean, (first - second) / (1 - light) / first, light
 
 
-def _scaled(units: Yield, scale: float, failure_weight: float) -> Yield:
-    """With `scale` times the evidence in each trial, and more failures that each weigh less."""
-    weights = np.where(units.y > 0, failure_weight, 1.0)
+def _scaled(units: Yield, scale: float, light_weight: float) -> Yield:
+    """With `scale` times the evidence in each trial, and the first kind of failure lighter and commoner."""
+    weights = np.where(np.arange(units.y.size) == 0, light_weight, 1.0)
     return replace(
         units,
         y=units.y * weights,
