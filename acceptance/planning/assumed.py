@@ -58,11 +58,9 @@ def _problems(requirement: ResolvedRequirement) -> Problems:
             require_better(Model(rule_of(requirement)))
     except InputError as error:
         yield "expect", str(error)
-    if (key := requirement.side.data.weighted_by) and stated.prevalence is not None:
-        yield (
-            "prevalence",
-            f"no plan can size 'prevalence' with '{key}'. Leave it out of the plan with --only.",
-        )
+    rule = rule_of(requirement)
+    if (key := requirement.side.data.weighted_by) and (rule.has_two_counts or not rule.counts_failures):
+        yield "criterion", f"there is no plan for {rule.name} with '{key}'. Plan the others with --only."
     longest = stated.largest_cluster or requirement.side.data.largest_cluster
     if typical and longest and typical > longest:
         yield (

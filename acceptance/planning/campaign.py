@@ -12,6 +12,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Rule
 from acceptance.planning import remarks
 from acceptance.planning.assumed import unknown_sizes
+from acceptance.planning.labelling import Labelling, labelling, unweighted_outlook
 from acceptance.planning.least import has_clumps, unit_of
 from acceptance.planning.model import Model
 from acceptance.planning.natural import Natural, natural_driving
@@ -190,12 +191,17 @@ def _outlook(pilot: Pilot) -> Outlook:
     rule = pilot.rule
     if pilot.baseline_alone and pilot.tally:
         return outlook_from_baseline(pilot.requirement, rule, pilot.tally)
+    if pilot.requirement.side.data.weighted_by:
+        return unweighted_outlook(pilot.requirement, rule, len(pilot.slices), pilot.tally)
     return outlook_of(pilot.requirement, rule, len(pilot.slices), pilot.tally)
 
 
 def _sizing(pilot: Pilot, outlook: Outlook, power: float) -> Sizing:
     rule, to_size = pilot.rule, pilot.to_size
-    if rule.method == "sequential" and isinstance(outlook, OneCount) and to_size.any():
+    is_sized = rule.method != "observed" and to_size.any()
+    if pilot.requirement.side.data.weighted_by and isinstance(outlook, OneCount) and is_sized:
+        outlook = labelling(pilot.requirement, outlook, pilot.tally, power)
+    elif rule.method == "sequential" and isinstance(outlook, OneCount) and is_sized:
         outlook = Stopping.of(outlook, power)
     if rule.method == "observed":
         in_its_unit = rule.at_least and (rule.at_least_exposure or not rule.over_exposure)
@@ -288,6 +294,7 @@ def _power_of_smallest(sizing: Sizing) -> float | None:
     outlook, sized = sizing.outlook, np.flatnonzero(np.isfinite(sizing.needed))
     if (
         not isinstance(outlook, OneCount)
+        or isinstance(outlook, Labelling)
         or outlook.basis != "none"
         or sizing.requirement.stated.method == "observed"
     ):

@@ -20,7 +20,7 @@ from acceptance.planning.values import size_for
 from acceptance.results.records import Settle
 from acceptance.stats.bisection import Index, least_amount, least_whole
 from acceptance.stats.bounds import Floats, Mask, quotient
-from acceptance.stats.tallies import ClusteredTrials, Tally, Totals, TwoTallies
+from acceptance.stats.tallies import ClusteredTrials, Tally, Totals, TwoTallies, Weighted
 from acceptance.stats.values import PairedValues
 from acceptance.verdict import Verdict
 
@@ -36,7 +36,7 @@ def settle(rule: Rule, tally: Tally, judgement: Judgement) -> list[Settle | None
     """One entry a slice: None unless it is inconclusive and a size makes sense."""
     found: list[Settle | None] = [None] * len(judgement.verdicts)
     at = np.flatnonzero([verdict is Verdict.INCONCLUSIVE for verdict in judgement.verdicts])
-    if not at.size or (rule.method == "observed" and not rule.at_least):
+    if not at.size or isinstance(tally, Weighted) or (rule.method == "observed" and not rule.at_least):
         return found
     if not rule.counts_failures:
         at = at[:MANY_SLICES]

@@ -52,7 +52,8 @@ def drawn_rows(scan: Scan) -> Scan:
     weighted = sql.select(
         ["*", f"{pool.weight} / {sql.number(pool.sample.one_in)} AS {DRAWN_WEIGHT}"], scan.rows
     )
-    rows = engine.store(sql.select(["*"], f"({weighted})", where=f"{DRAWN_WEIGHT} > 0"))
+    as_cells = [f"{name} AS most_{name}" for name in scan.names("amount")]  # each row is a cell of its own
+    rows = engine.store(sql.select(["*", *as_cells], f"({weighted})", where=f"{DRAWN_WEIGHT} > 0"))
     sums = [f"SUM({name}) AS {name}" for name in scan.names("amount")]
     summary = engine.store(sql.select([*sums, "COUNT(*) AS n"], rows, by=scan.names("key")))
     return DrawnScan(**vars(replace(scan, rows=rows, cells=rows, summary=summary)), pool=pool)
