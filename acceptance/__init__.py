@@ -11,10 +11,14 @@ if TYPE_CHECKING:
     from acceptance.api.bound import bound as bound
     from acceptance.api.check import check as check
     from acceptance.api.curves import curves as curves
+    from acceptance.api.diff import diff as diff
+    from acceptance.api.diff import history as history
     from acceptance.api.explore import explore as explore
     from acceptance.api.failing_rows import failing_rows as failing_rows
     from acceptance.api.lint import lint as lint
     from acceptance.api.match import match as match
+    from acceptance.api.pack import pack as pack
+    from acceptance.api.pack import sign as sign
     from acceptance.api.plan import plan as plan
     from acceptance.api.result import CheckResult as CheckResult
     from acceptance.api.result import read_result as read_result
@@ -32,13 +36,17 @@ __all__ = [
     "bound",
     "check",
     "curves",
+    "diff",
     "explore",
     "failing_rows",
+    "history",
     "lint",
     "match",
+    "pack",
     "plan",
     "read_result",
     "selftest",
+    "sign",
     "threshold",
     "verify",
 ]
@@ -58,6 +66,10 @@ _LAZY = {
     "CheckResult": "result",
     "selftest": "selftest",
     "verify": "verify",
+    "diff": "diff",
+    "history": "diff",
+    "pack": "pack",
+    "sign": "pack",
 }
 
 

@@ -11,8 +11,9 @@ from pydantic import PrivateAttr
 from acceptance.api.arguments import Destination
 from acceptance.formats.common import json
 from acceptance.formats.common.files import saved
+from acceptance.results.coherence import check_coherent
 from acceptance.results.records import RequirementResult, Result
-from acceptance.results.stored import check_coherent, lapsed_waivers, recorded_inputs
+from acceptance.results.stored import lapsed_waivers, recorded_inputs
 from acceptance.words import fold, suggestion
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from acceptance.results.definitions import GoalResult
-from acceptance.results.goals import goal_result
+from acceptance.results.goals import goal_result, tracing_to
 from acceptance.results.records import RequirementResult
 from acceptance.spec.document import Document
 from acceptance.spec.loaded import Spec
@@ -27,14 +27,8 @@ def check_traces(
             )
 
 
-def tracing_to(goal_id: str, spec: Spec) -> list[str]:
-    """The ids of the requirements on which the goal rests."""
-    binding = (each for each in spec.requirements if not each.stated.advisory)
-    return [each.id for each in binding if fold(goal_id) in map(fold, each.stated.traces)]
-
-
 def goal_results(spec: Spec, checked: Sequence[RequirementResult]) -> list[GoalResult]:
     return [
-        goal_result(goal_id, title, tracing_to(goal_id, spec), checked)
+        goal_result(goal_id, title, tracing_to(goal_id, spec.file), checked)
         for goal_id, title in spec.file.goals.items()
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from acceptance.checking.goals import tracing_to
 from acceptance.checking.loading import Requirements, load
 from acceptance.checking.sentences import sentence
 from acceptance.checking.waivers import spelling
@@ -12,6 +11,7 @@ from acceptance.errors import InputError
 from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.least import least_evidence
 from acceptance.planning.weighing import choices_for, leaves_clusters_open
+from acceptance.results.goals import tracing_to
 from acceptance.results.provenance import today
 from acceptance.spec.conditions import EMPTY, OUTSIDE
 from acceptance.spec.loaded import Spec
@@ -77,7 +77,7 @@ def _warnings(spec: Spec) -> Iterator[str]:
             f"{cluster_noun(unsettled)} can "
             f"count (the doubt cluster-size). {choices_for(unsettled)}"
         )
-    for goal in (goal for goal in spec.file.goals if not tracing_to(goal, spec)):
+    for goal in (goal for goal in spec.file.goals if not tracing_to(goal, spec.file)):
         yield (
             f"{spec.document.place(('goals', goal))}: no requirement traces to the goal {goal}, so the gate "
             f"stays closed. Add  traces: [{goal}]  to a requirement."

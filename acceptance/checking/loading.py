@@ -11,7 +11,7 @@ from acceptance.checking.goals import check_traces
 from acceptance.checking.limit_problems import check_waivers, limit_problems
 from acceptance.checking.soundness import problems
 from acceptance.spec.document import Document, from_mapping, from_yaml
-from acceptance.spec.includes import assemble, read_bytes
+from acceptance.spec.includes import Packed, assemble, read_bytes
 from acceptance.spec.loaded import Spec
 from acceptance.spec.parts import parts_of
 from acceptance.spec.requirements import RequirementFile
@@ -23,7 +23,7 @@ from acceptance.words import shorten, suggestion
 Requirements = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load(source: Requirements, *, without_data: bool = False) -> Spec:
+def load(source: Requirements, *, without_data: bool = False, packed: Packed = None) -> Spec:
     """Read a requirement file, or the same as a Python mapping.
 
     `without_data` also reports the errors that are otherwise left until the data can help to explain them.
@@ -33,9 +33,9 @@ def load(source: Requirements, *, without_data: bool = False) -> Spec:
         text = json.dumps(document.content).encode()
     else:
         path = Path(source)
-        text = read_bytes(path)
+        text = read_bytes(path, packed)
         document = from_yaml(text, str(path))
-    document, included = assemble(document, path)
+    document, included = assemble(document, path, packed)
     file, requirements = interpret(document, without_data=without_data)
     return Spec(file, requirements, document, path, hashlib.sha256(text).hexdigest(), included)
 

@@ -1,7 +1,8 @@
 """Recomputes a stored result from its inputs, and says exactly what differs."""
 
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from acceptance.errors import InputError
 from acceptance.results.provenance import today
 from acceptance.results.records import Result, WaiverResult, gate_of
 from acceptance.results.stored import files_of, lapsed_waivers, sha256_of
+from acceptance.spec.includes import Packed
 from acceptance.spec.loaded import Spec
 from acceptance.tables.files import is_address
 from acceptance.tables.run import Run
@@ -21,8 +23,14 @@ from acceptance.tables.run import Run
 TOLERANCE = 1e-9  # relative: sums of floats depend on their order, and libraries on the machine
 ABSENT, PRESENT = "(absent)", "(present)"
 _NAMED_BY = {"requirements": "id", "goals": "id", "slices": "slice", "data": "name", "files": "path"}
-# What explains a result or advises on it, and what another release may therefore put differently.
-_COMMENTARY = {"claim", "assumptions", "warnings", "rule", "settle", "failing_rows", "points"}
+# Advice and samples, which another release may choose differently.
+_ADVICE = {"settle", "failing_rows", "points"}
+# Sentences that release 0.1.0 put differently. Its results are told by their fields, since the version that a
+# result claims can be edited.
+_REWORDED = {"assumptions", "warnings", "rule", "identified_by"}
+# What no result of that release has, and none that lacks it may leave unsaid.
+_NEVER_UNSAID = {"doubts", "goals", "signers", "about", "advisory", "limits", "per_each"}
+_SUBSTANCE_OF_A_CLAIM = re.compile(r"-?[0-9][0-9.,e-]*%?|at most|at least|below|above|(?:where|except) .*")
 _REPLACED = {"worst-cluster", "burst", "fay-feuer", "mover-paired", "prevalence-worst-cluster"}
 
 
@@ -31,7 +39,7 @@ class Difference:
     where: str
     stored: Any
     now: Any
-    in_commentary: bool = field(default=False, repr=False)  # or a field that the stored result lacks
+    keys: tuple[str, ...] = field(default=(), repr=False)  # the fields that lead to it
 
 
 @dataclass(frozen=True)
@@ -69,32 +77,57 @@ def _stored_run(stored: Result, folder: Path, run: Run) -> Run:
     return replace(run, data=given | dict(run.data))
 
 
-def verify(stored: Result, source: Path | Mapping[str, Any], run: Run) -> Verification:
+def verify(
+    stored: Result, source: Path | Mapping[str, Any], run: Run, *, packed: Packed = None
+) -> Verification:
     """`run.data` says where data sets lie now, if they have moved."""
     name = str(source) if isinstance(source, Path) else "requirements"
     folder = source.parent if isinstance(source, Path) else Path()
     inputs = [Path(name), *files_of(stored, folder)]
     try:
-        spec = load(source)
+        spec = load(source, packed=packed)
         only = [requirement.id for requirement in stored.requirements] if stored.partial else ()
         curves = {d.name: d.curves.left_out for d in stored.data if d.curves and run.engine == "duckdb"}
         fresh = evaluate(spec, _stored_run(stored, folder, run), only=only, curves=curves, plan=stored.plan)
     except InputError as error:
-        changed = list(_changed_inputs(stored, source, folder, set(run.data)))
+        changed = [] if packed is not None else list(_changed_requirement_files(stored, source, folder))
+        changed += changed_data(stored, folder, set(run.data))
         if not changed:
             raise
         return Verification(stored, name, inputs, changed, obstacle=str(error))
     unasked = {"no_curves", *(() if curves else ("curves",))}
-    then = _content(stored, unasked, moved=bool(run.data), as_read=_release(stored) != _release(fresh))
+    is_another_release = _release(stored) != _release(fresh)
+    is_first_release = is_another_release and _has_the_first_release_form(stored)
+    then = _content(stored, unasked, moved=bool(run.data), as_read=is_first_release)
     now = _content(_as_then(fresh, spec, stored), unasked, moved=bool(run.data))
-    versions = _differences(stored.provenance.versions, fresh.provenance.versions, "")
+    differences, restated = list[Difference](), list[Difference]()
+    for each in _differences(then, now):
+        is_advice = is_another_release and not _ADVICE.isdisjoint(each.keys)
+        (restated if is_advice or (is_first_release and _is_reworded(each)) else differences).append(each)
+    versions = list(_differences(stored.provenance.versions, fresh.provenance.versions))
     inputs += files_of(fresh, folder)
-    found = list(_differences(then, now, ""))
-    # The same release says the same, so there a warning that is gone was taken out.
-    differences = [d for d in found if _release(stored) == _release(fresh) or not d.in_commentary]
-    restated = [d for d in found if d.in_commentary] if len(differences) < len(found) else []
     lapsed = lapsed_waivers(stored)
-    return Verification(stored, name, inputs, differences, lapsed, versions=list(versions), restated=restated)
+    return Verification(stored, name, inputs, differences, lapsed, versions=versions, restated=restated)
+
+
+def _has_the_first_release_form(stored: Result) -> bool:
+    later_fields = (each.definition or any(s.guarantee for s in each.slices) for each in stored.requirements)
+    return stored.resolved_file is None and not any(later_fields)
+
+
+def _is_reworded(difference: Difference) -> bool:
+    """Whether a result of release 0.1.0 only puts the same thing in other words, or lacks a later field."""
+    key = difference.keys[-1]
+    if key == "claim":
+        return _substance(difference.stored) == _substance(difference.now)
+    if difference.stored == ABSENT and not key.startswith("["):
+        return key not in _NEVER_UNSAID or not difference.now
+    return not _REWORDED.isdisjoint(difference.keys)
+
+
+def _substance(claim: str) -> list[str]:
+    """The figures, the relation and the filters of a claim's first sentence."""
+    return _SUBSTANCE_OF_A_CLAIM.findall(claim.partition(". ")[0].removesuffix("."))
 
 
 def _release(result: Result) -> str | None:
@@ -132,18 +165,20 @@ def _content(result: Result, unasked: set[str], *, moved: bool, as_read: bool = 
     }
 
 
-def _differences(then: Any, now: Any, where: str, commentary: bool = False) -> Iterator[Difference]:
+def _differences(then: Any, now: Any, keys: tuple[str, ...] = ()) -> Iterator[Difference]:
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
-            at = f"{where}{key}" if key.startswith("[") or not where else f"{where}.{key}"
-            is_new_field = key not in then and not key.startswith("[")
-            aside = commentary or key in _COMMENTARY or is_new_field
             if key in then and key in now:
-                yield from _differences(_keyed(key, then[key]), _keyed(key, now[key]), at, aside)
+                yield from _differences(_keyed(key, then[key]), _keyed(key, now[key]), (*keys, key))
             else:
-                yield Difference(at, _brief(then.get(key, ABSENT)), _brief(now.get(key, ABSENT)), aside)
+                yield _difference((*keys, key), _brief(then.get(key, ABSENT)), _brief(now.get(key, ABSENT)))
     elif then != now and not _close(then, now):
-        yield Difference(where, then, now, commentary)
+        yield _difference(keys, then, now)
+
+
+def _difference(keys: tuple[str, ...], then: Any, now: Any) -> Difference:
+    where = keys[0] + "".join(key if key.startswith("[") else f".{key}" for key in keys[1:])
+    return Difference(where, then, now, keys)
 
 
 def _keyed(key: str, value: Any) -> Any:
@@ -160,7 +195,7 @@ def _keyed(key: str, value: Any) -> Any:
 
 
 def _brief(value: Any) -> Any:
-    return PRESENT if isinstance(value, dict | list) else value
+    return PRESENT if value and isinstance(value, dict | list) else value
 
 
 def _close(then: Any, now: Any) -> bool:
@@ -168,16 +203,22 @@ def _close(then: Any, now: Any) -> bool:
     return isinstance(then, float) and isinstance(now, float) and math.isclose(then, now, rel_tol=TOLERANCE)
 
 
-def _changed_inputs(
-    stored: Result, source: Path | Mapping[str, Any], folder: Path, moved: set[str]
+def _changed_requirement_files(
+    stored: Result, source: Path | Mapping[str, Any], folder: Path
 ) -> Iterator[Difference]:
-    hashes = [("requirement file", stored.provenance.sha256, source)] if isinstance(source, Path) else []
-    hashes += [
-        (f"included file {f.path}", f.sha256, folder / f.path) for f in stored.provenance.included or ()
-    ]
-    for data in stored.data:
-        if data.name not in moved:
-            hashes += [(f"data[{data.name}].files[{f.path}]", f.sha256, folder / f.path) for f in data.files]
+    if isinstance(source, Path):
+        yield from _changed([("requirement file", stored.provenance.sha256, source)])
+    included = stored.provenance.included or ()
+    yield from _changed((f"included file {file.path}", file.sha256, folder / file.path) for file in included)
+
+
+def changed_data(stored: Result, folder: Path, moved: set[str]) -> Iterator[Difference]:
+    """The data files that are absent or have other hashes now, but for those of data sets that have moved."""
+    files = ((data.name, file) for data in stored.data if data.name not in moved for file in data.files)
+    return _changed((f"data[{name}].files[{f.path}]", f.sha256, folder / f.path) for name, f in files)
+
+
+def _changed(hashes: Iterable[tuple[str, str, Path]]) -> Iterator[Difference]:
     for where, then, path in hashes:
         if (now := sha256_of(path) or ABSENT) != then:
             yield Difference(f"{where}.sha256", then, now)

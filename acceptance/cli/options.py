@@ -91,6 +91,9 @@ data = click.option(
     callback=by_name,
     help="Read the data set NAME from PATH. Repeat it for more files or data sets.",
 )
+moved_requirements = click.option(
+    "--requirements", type=PATH, metavar="FILE", help="The requirement file, if it has moved."
+)
 only = click.option(
     "--only", multiple=True, metavar="ID", help="Take just this requirement. Repeat it for more."
 )

@@ -24,7 +24,7 @@ _STARTS = {
     "--failures": FAILURES + rb"\n\Z",  # one with rows could be a data set, so it waits until those are known
 }
 _RESULT = rb'\{\s*"format": \d+,\s*"verdict"'
-_READ_RESULTS = {"report", "verify"}
+_READ_RESULTS = {"report", "verify", "diff", "history", "pack"}
 
 
 @contextmanager

@@ -33,7 +33,17 @@ def _records(differences: list[Difference]) -> list[dict[str, Any]]:
 
 
 def verification_text(found: Verification) -> str:
-    lines = [f"Requirement file: {found.requirement_file}", *map(_line, found.differences[:_SHOWN])]
+    return (
+        "\n".join(
+            [one_line(f"Requirement file: {found.requirement_file}"), *findings(found), _conclusion(found)]
+        )
+        + "\n"
+    )
+
+
+def findings(found: Verification) -> list[str]:
+    """A line for each difference, and for each thing that may explain one."""
+    lines = list(map(_line, found.differences[:_SHOWN]))
     if len(found.differences) > _SHOWN:
         lines.append(f"  and {len(found.differences) - _SHOWN:,} more; --json lists them all.")
     lines += [f"{waiver_name(waiver)} has expired since, on {waiver.expires}." for waiver in found.lapsed]
@@ -50,9 +60,10 @@ def verification_text(found: Verification) -> str:
             f"({changes}). "
             "That is why their figures differ, and their verdicts may. Check again, and store the new result."
         )
+    lines += [f"{d.where} now reads: {d.now}" for d in found.restated if d.keys[-1] == "claim"][:_SHOWN]
     lines += [f"It now warns: {d.now}" for d in found.restated if _is_warning(d)][:_SHOWN]
     obstacle = [f"The inputs no longer give a result: {harmless(found.obstacle)}"] if found.obstacle else []
-    return "\n".join([*map(one_line, lines), *obstacle, _conclusion(found)]) + "\n"
+    return [*map(one_line, lines), *obstacle]
 
 
 def _is_warning(difference: Difference) -> bool:

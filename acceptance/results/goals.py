@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 from acceptance.results.definitions import GoalResult
 from acceptance.results.records import RequirementResult, blocking_verdict
+from acceptance.spec.requirements import RequirementFile
 from acceptance.verdict import Verdict, worst
+from acceptance.words import fold
+
+
+def tracing_to(goal_id: str, file: RequirementFile) -> list[str]:
+    """The ids of the requirements on which the goal rests. An advisory one is no evidence for it."""
+    binding = (
+        each for entry in file.requirements if not entry.advisory for each in entry.for_each_data_set()
+    )
+    return [each.id for each in binding if fold(goal_id) in map(fold, each.traces)]
 
 
 def goal_result(

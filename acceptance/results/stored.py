@@ -1,57 +1,71 @@
 """What can be told of a stored result without recomputing it."""
 
 import hashlib
+import json
 import os
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
-from acceptance.results.records import RequirementResult, Result, WaiverResult, gate_of, overall_verdict
-from acceptance.verdict import worst
+from acceptance.results.records import FORMAT, Result, WaiverResult
+from acceptance.words import shorten
 
 
-def check_coherent(stored: Result, name: str | os.PathLike[str]) -> None:
-    """Refuse to render a verdict that its own slices contradict."""
-    requirements = stored.requirements
-    applied = [(w.requirement, w.slice) for w in stored.waivers if w.status == "applied"]
-
-    def coherent(requirement: RequirementResult) -> bool:
-        excused = all((requirement.id, s.slice) in applied for s in requirement.slices if s.waived)
-        return excused and requirement.verdict is worst(s.verdict for s in requirement.slices)
-
-    if not (
-        all(map(coherent, requirements))
-        and stored.verdict is overall_verdict(requirements, stored.goals)
-        and stored.gate == gate_of(requirements, stored.goals)
-        and stored.partial == bool(stored.not_checked)
-    ):
-        raise InputError(
-            f"{name}: its verdicts contradict each other, so it was changed after the check. "
-            "'acceptance verify' says what differs."
-        )
+def parse_result(text: bytes, name: str | os.PathLike[str]) -> Result:
+    advice = "Give a file written by 'acceptance check --json'."
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(f"{name}: this is not JSON, or it is cut short. {advice}") from None
+    if not isinstance(content, dict) or not {"format", "requirements"} <= content.keys():
+        raise InputError(f"{name}: this is not a result. {advice}")
+    if isinstance(content["format"], int) and content["format"] > FORMAT:
+        later = shorten(str(content["format"]))
+        raise InputError(f"{name}: this release reads format {FORMAT}, not {later}. Upgrade acceptance.")
+    try:
+        return Result.model_validate(content)
+    except ValidationError as failure:
+        first = failure.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise InputError(f"{name}: the result is damaged at {where}: {first['msg']}. {advice}") from None
 
 
 def lapsed_waivers(stored: Result) -> list[WaiverResult]:
     return [waiver for waiver in stored.waivers if waiver.status == "applied" and waiver.expires < today()]
 
 
-def find_requirement_file(stored: Result, result_path: Path) -> Path:
+def requirement_file_places(stored: Result, result_path: Path) -> list[Path]:
     """The recorded path is as seen from where the check ran, which is usually at or above the result."""
     if stored.provenance.requirement_file is None:
+        return []
+    recorded, folder = Path(stored.provenance.requirement_file), result_path.absolute().parent
+    beside = folder / recorded.name
+    if recorded.is_absolute() and sha256_of(beside) == stored.provenance.sha256:
+        return [beside, recorded]  # the result and its inputs were copied together
+    return [*(above / recorded for above in (folder, *folder.parents)), recorded, beside]
+
+
+def find_requirement_file(stored: Result, result_path: Path) -> Path:
+    recorded = stored.provenance.requirement_file
+    if recorded is None:
         raise InputError(
             f"{result_path}: its requirements were written in Python. Pass them to acceptance.verify()."
         )
-    recorded, folder = Path(stored.provenance.requirement_file), result_path.absolute().parent
-    beside = folder / recorded.name
-    places = [*(above / recorded for above in (folder, *folder.parents)), recorded, beside]
-    if recorded.is_absolute() and sha256_of(beside) == stored.provenance.sha256:
-        return beside  # the result and its inputs were copied together
-    for place in places:
-        if place.is_file():
+    for place in requirement_file_places(stored, result_path):
+        if os.path.isfile(place):
             return place
     raise InputError(
         f"{result_path}: cannot find its requirement file, {recorded}. Give it with --requirements."
     )
+
+
+def defining_files(result: Result) -> dict[str, str]:
+    """The hash of each file that says what was required, by its path from the requirement file's folder."""
+    provenance = result.provenance
+    top = {Path(provenance.requirement_file).name: provenance.sha256} if provenance.requirement_file else {}
+    return top | {file.path: file.sha256 for file in provenance.included or ()}
 
 
 def files_of(result: Result, folder: Path) -> list[Path]:

@@ -1,7 +1,9 @@
 """Reads a requirement file and those under its `include`, and makes one document of them."""
 
 import hashlib
+import io
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from acceptance.spec.units import parse_confidence
 from acceptance.spec.validation import check_format
 from acceptance.words import shorten, suggestion
 
+Packed = Mapping[str, bytes] | None  # the files of a pack, by absolute path, to read in place of the disk
 _NAMED = {"data": "data set", "goals": "goal"}  # mappings that several files add to
 _LISTS = ("requirements", "signers")  # likewise
 _NOT_INHERITED = ("format", "title", "about", "waivers")  # they speak of one release
@@ -58,9 +61,11 @@ class _File:
         return known[id(self)]
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, packed: Packed = None) -> bytes:
+    if packed is not None and os.path.abspath(path) not in packed:
+        raise InputError(f"{path}: the pack does not hold this file.")
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if packed is None else io.BytesIO(packed[os.path.abspath(path)]) as file:
             text = file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
@@ -73,11 +78,13 @@ def read_bytes(path: Path) -> bytes:
     return text
 
 
-def assemble(top: Document, path: Path | None) -> tuple[Document, tuple[IncludedFile, ...]]:
+def assemble(
+    top: Document, path: Path | None, packed: Packed = None
+) -> tuple[Document, tuple[IncludedFile, ...]]:
     """The whole document with its parameters filled in, and the files that were included in it."""
     if not isinstance(top.content, dict):
         return top, ()
-    reader = _Reader(top)
+    reader = _Reader(top, packed)
     root = reader.file(top, path.parent if path else Path(), (os.path.realpath(path),) if path else ())
     parameters = root.parameters({})
     for name, parameter in parameters.items():
@@ -106,8 +113,8 @@ def assemble(top: Document, path: Path | None) -> tuple[Document, tuple[Included
 class _Reader:
     """A file that is included twice is read once. The limits on size hold for all files together."""
 
-    def __init__(self, top: Document) -> None:
-        self._top = top
+    def __init__(self, top: Document, packed: Packed) -> None:
+        self._top, self._packed = top, packed
         self.files: dict[str, _File] = {}  # by real path, each after those that it includes
         self.records: list[IncludedFile] = []
 
@@ -135,9 +142,9 @@ class _Reader:
                 f"{place}: at most {limits.INCLUDED_FILES} files may be included, "
                 f"{limits.INCLUDE_DEPTH} deep. Merge some of them."
             )
-        if not path.is_file():
+        if self._packed is None and not path.is_file():
             raise InputError(f"{place}: there is no file {path}. Its path starts from the including file.")
-        text = read_bytes(path)
+        text = read_bytes(path, self._packed)
         self.records.append(IncludedFile(path, hashlib.sha256(text).hexdigest(), len(text)))
         if sum(record.bytes for record in self.records) > limits.FILE_BYTES:
             raise InputError(f"{place}: the included files may hold {limits.FILE_BYTES // 10**6} MB in all.")

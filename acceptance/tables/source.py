@@ -14,6 +14,7 @@ from acceptance.results.records import FileRecord
 from acceptance.spec.data_sets import NamedDataSet
 from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.files import File, find, given_paths, is_address, patterns
+from acceptance.tables.frame_hashes import frame_sha256
 from acceptance.tables.hashes import Hasher
 from acceptance.tables.parts import Piece, Wanted
 from acceptance.tables.passed_over import passed_over
@@ -22,6 +23,7 @@ from acceptance.tables.pieces import wanted_of as wanted_of
 from acceptance.tables.readers import frames
 from acceptance.tables.readers.spare_lines import spare_lines
 from acceptance.tables.run import Run
+from acceptance.words import listing
 
 if TYPE_CHECKING:
     from acceptance.tables.boxes import Matched
@@ -44,6 +46,7 @@ class Source:
         self.name, self.data, self.engine = data_set.name, data_set.data, engine
         self.matched: Matched | None = None
         self.frame: Any = None
+        self._frame_columns: dict[str, Any] = {}
         self.given = given_paths(run.data[self.name]) if self.name in run.data else None
         self._folder, self._hasher = data_set.home or data_set.folder, hasher
         self._origins: dict[str, File] = {}
@@ -104,7 +107,9 @@ class Source:
     def own_pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self.frame is not None:
             name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
-            return [frames.frame(name, self.frame, wanted, self.engine)]
+            piece, columns = frames.frame(name, self.frame, wanted, self.engine)
+            self._frame_columns = self._frame_columns or columns  # a later look may take more of them
+            return [piece]
         read = list(pieces_of(self.files, wanted, self.engine, careful=careful))
         self._origins |= {piece.name: file for file, piece in read}
         found = [self._with_spare_lines(piece) for _, piece in read]
@@ -155,7 +160,12 @@ class Source:
 
     def identified_by(self, rows: int) -> str | None:
         """What stands for the data where there is no file to hash."""
-        return None if self.files else f"a DataFrame of {rows:,} rows, which is not hashed"
+        if self.files:
+            return None
+        if not self._frame_columns:
+            return f"a DataFrame of {rows:,} rows, which is not hashed"
+        names, sha256 = listing(sorted(self._frame_columns)), frame_sha256(self._frame_columns)
+        return f"a DataFrame of {rows:,} rows. The columns that were read ({names}) have the SHA-256 {sha256}"
 
     def records(self) -> list[FileRecord]:
         digests = ((file, self._hasher.of(file)) for file in self.files)

@@ -77,7 +77,7 @@ class SparkSource(Source):
 
     def own_pieces(self, wanted: Wanted, *, careful: bool) -> list[Piece]:
         if self._table:
-            return [frames.frame(f"the table {self._table}", self.frame, wanted, self.engine)]
+            return [frames.frame(f"the table {self._table}", self.frame, wanted, self.engine)[0]]
         if not self._addresses:
             return super().own_pieces(wanted, careful=careful)
         found = []

@@ -129,31 +129,71 @@ def test_python_verifies_requirements_and_data_that_were_never_files():
     assert not acceptance.verify("r.json", requirements, {"t": frame[1:]}).agrees
 
 
-def store_in_other_words(release, **slice_edits):
+def store_edited(release, edit=lambda requirement: None, *, as_first_release=False):
     write_table(fog=5)
     store()
     stored = json.loads(Path("r.json").read_text())
     stored["provenance"]["versions"]["acceptance"] = release
-    first = stored["requirements"][0]
-    first.update(claim="Few are missed.", assumptions=[], warnings=["Mind the fog."])
-    del first["slices"][1]["rule_of_three"], first["slices"][1]["waived"]
-    first["slices"][1].update(slice_edits)
+    if as_first_release:
+        for key in ("resolved_file", "about", "goals", "signers"):
+            del stored[key]
+        for requirement in stored["requirements"]:
+            requirement.update(assumptions=[], warnings=["Mind the fog."])
+            del requirement["definition"], requirement["doubts"], requirement["advisory"]
+            for each in requirement["slices"]:
+                del each["guarantee"], each["limit"]
+    edit(stored["requirements"][0])
     Path("r.json").write_text(json.dumps(stored))
 
 
-def test_a_result_agrees_that_an_earlier_release_worded_otherwise_and_with_fewer_fields():
-    store_in_other_words("0.0.1")
+def reworded(old, new):
+    return lambda requirement: requirement.update(claim=requirement["claim"].replace(old, new))
+
+
+def test_a_result_agrees_that_the_first_release_worded_otherwise_and_with_fewer_fields():
+    store_edited("0.1.0", reworded("the miss rate", "miss_rate"), as_first_release=True)
     assert differences() == {}
     restated = [difference.where for difference in acceptance.verify("r.json").restated]
-    assert {"requirements[R1].claim", "requirements[R1].slices[sky=fog].rule_of_three"} <= set(restated)
-    assert "words it differently" in run("verify", "r.json").stdout
+    assert {"requirements[R1].claim", "requirements[R1].slices[sky=fog].guarantee"} <= set(restated)
+    said = run("verify", "r.json").stdout
+    assert "words it differently" in said
+    assert "requirements[R1].claim now reads: With 95% confidence, the miss rate is at most 1%" in said
 
 
 def test_another_release_is_no_excuse_for_another_bound():
-    store_in_other_words("0.0.1", upper=0.009)
+    store_edited("0.1.0", lambda r: r["slices"][1].update(upper=0.009), as_first_release=True)
     assert list(differences()) == ["requirements[R1].slices[sky=fog].upper"]
 
 
-def test_a_sentence_that_was_edited_within_one_release_differs():
-    store_in_other_words(acceptance.__version__)
+def test_a_bound_that_a_later_release_replaced_is_named_as_the_cause():
+    store_edited("0.1.0", lambda r: r["slices"][1].update(method="worst-cluster"), as_first_release=True)
+    assert "worst-cluster is now clopper-pearson" in run("verify", "r.json").stdout
+
+
+@pytest.mark.parametrize("as_first_release", [False, True])
+@pytest.mark.parametrize("claimed", ["0.1.0", "9.9", acceptance.__version__])
+def test_a_rewritten_claim_differs_whatever_release_the_result_claims(claimed, as_first_release):
+    store_edited(claimed, reworded("at most 1%", "at most 0.1%"), as_first_release=as_first_release)
     assert "requirements[R1].claim" in differences()
+
+
+@pytest.mark.parametrize(
+    ("edit", "where"),
+    [
+        (lambda r: r["definition"].update(predicted="score >= 0.9"), "definition.predicted"),
+        (lambda r: r.pop("definition"), "definition"),
+        (lambda r: r.update(warnings=["All is well."]), "warnings[0]"),
+        (reworded("the miss rate", "the false alarm rate"), "claim"),
+    ],
+)
+def test_definitions_and_sentences_are_compared_whatever_release_the_result_claims(edit, where):
+    store_edited("0.1.0", edit)
+    assert list(differences()) == [f"requirements[R1].{where}"]
+
+
+@pytest.mark.parametrize("as_first_release", [False, True])
+def test_an_accepted_doubt_cannot_be_taken_out_by_claiming_another_release(as_first_release):
+    accepting = "miss_rate <= 0.5, accept: {bare-limit: half is meant}"
+    Path("release.yaml").write_text(REQUIREMENTS.replace("miss_rate <= 1%", accepting))
+    store_edited("0.1.0", lambda r: r.pop("doubts", None), as_first_release=as_first_release)
+    assert [where.removesuffix("[0]") for where in differences()] == ["requirements[R1].doubts"]

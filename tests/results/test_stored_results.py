@@ -1,13 +1,18 @@
 """`acceptance report`, the result's schema, and results stored by earlier releases."""
 
 import json
+import math
 from datetime import date
+from itertools import product
 from pathlib import Path
 
 import jsonschema
+import pandas as pd
 import pytest
 from command_line import EVERY_REPORT, REPORTS, REQUIREMENTS, WAIVER, run, write_table
+from every_kind import checked
 
+import acceptance
 from acceptance.formats.common.json import dumps, result_schema
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -73,6 +78,63 @@ def test_a_result_that_contradicts_itself_is_not_rendered(edit):
     outcome = run("report", "r.json")
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert "changed after the check" in outcome.stderr
+
+
+def passed_by_hand(result, **figures):
+    requirement = result["requirements"][0]
+    requirement["slices"][1].update(verdict="pass", **figures)
+    requirement["verdict"] = "pass"
+    result.update(verdict="pass", gate="open")
+
+
+def with_another_limit(result, **texts):
+    passed_by_hand(result, limit=0.2)
+    result["requirements"][0]["slices"][0]["limit"] = result["requirements"][0]["limit"]["value"] = 0.2
+    result["requirements"][0].update(texts)
+
+
+def with_an_edit_of_the_whole(result, edit):
+    edit(result["requirements"])
+    result.update(verdict="pass", gate="open")
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        (passed_by_hand, "R1 (sky=fog) does not follow from its bounds"),
+        (lambda r: passed_by_hand(r, lower=0, upper=0.009), "does not follow from its bounds"),
+        (lambda r: passed_by_hand(r, lower=None, upper=None, estimate=None), "does not follow"),
+        (lambda r: passed_by_hand(r, limit=0.2), "does not follow"),
+        (lambda r: r["requirements"][0]["slices"][1].update(verdict="inconclusive"), "does not follow"),
+        (lambda r: r["requirements"][0]["slices"][1].update(waived=True), "no waiver covers it"),
+        (with_another_limit, "not that of its criterion"),
+        (lambda r: with_another_limit(r, criterion="miss_rate <= 20%"), "R1 is not as the requirement file"),
+        (lambda r: with_an_edit_of_the_whole(r, lambda listed: listed.pop(0)), "its requirements are not"),
+        (lambda r: with_an_edit_of_the_whole(r, lambda listed: listed[0].update(advisory=True)), "R1 is not"),
+    ],
+)
+def test_a_verdict_that_does_not_follow_from_its_bounds_and_limit_is_not_rendered(edit, said):
+    result = stored(misses=40)  # 10% against a limit of 1%
+    edit(result)
+    Path("r.json").write_text(json.dumps(result))
+    outcome = run("report", "r.json", "--html", "r.html")
+    assert (outcome.exit_code, Path("r.html").exists()) == (2, False)
+    assert said in outcome.stderr
+
+
+def test_a_result_of_every_kind_follows_from_itself(tmp_path):
+    checked(tmp_path).to_json("kinds.json")
+    assert run("report", "kinds.json").exit_code == 0
+
+
+@pytest.mark.parametrize("method", ["auto", "observed"])
+@pytest.mark.parametrize("values", [[1.0] * 99, [0.0] * 50 + [1.0] * 50, [0, 1, 2] * 33, [math.inf] * 99])
+def test_quantiles_with_ties_and_infinite_values_follow_from_themselves(values, method):
+    criteria = product(["p10", "p50", "p90"], ["<", "<=", ">", ">="])
+    listed = [{"id": p + op, "criterion": f"{p}(x) {op} 1", "method": method} for p, op in criteria]
+    file = {"data": {"d": {"correlated_by": "none"}}, "requirements": listed}
+    acceptance.check(file, {"d": pd.DataFrame({"x": values})}).to_json("r.json")
+    assert len(acceptance.read_result("r.json").requirements) == 12
 
 
 @pytest.mark.parametrize("command", ["report", "verify"])

@@ -33,12 +33,13 @@ class Draft:
                 f"{self.name}: this is an input, and would be overwritten. Choose another path."
             )
 
-    def write(self, chunks: Iterable[str]) -> None:
+    def write(self, chunks: Iterable[str | bytes]) -> None:
         with self._writing():
             if not self.path.parent.exists():
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self._draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.writelines(chunks)
+            with self._draft.open("wb") as file:
+                for chunk in chunks:
+                    file.write(chunk.encode(errors="backslashreplace") if isinstance(chunk, str) else chunk)
                 if not self._direct:
                     file.flush()
                     os.fsync(file.fileno())
@@ -66,13 +67,15 @@ class Draft:
 
 
 def save(
-    path: str | os.PathLike[str], text: str | Iterable[str], inputs: Iterable[str | os.PathLike[str]] = ()
+    path: str | os.PathLike[str],
+    text: str | bytes | Iterable[str],
+    inputs: Iterable[str | os.PathLike[str]] = (),
 ) -> None:
     """Write one file atomically, and never over one of `inputs`."""
     draft = Draft(path)
     draft.refuse_over(inputs)
     try:
-        draft.write([text] if isinstance(text, str) else text)
+        draft.write([text] if isinstance(text, str | bytes) else text)
         draft.publish()
     finally:
         draft.discard()

@@ -25,11 +25,14 @@ _STREAMED: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 _NARROW = {"float16": "half", "halffloat[pyarrow]": "half", "float[pyarrow]": "single"}
 
 
-def frame(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
-    """A DataFrame of pandas, Polars or Spark, an Arrow table, or any other that the engine can read."""
+def frame(name: str, table: Any, wanted: Wanted, engine: Engine) -> tuple[Piece, dict[str, Any]]:
+    """A DataFrame of pandas, Polars or Spark, an Arrow table, or any other that the engine can read.
+
+    With the piece come the columns that were taken, to be hashed, unless only the engine can get at them.
+    """
     if _is(table, "pandas", "DataFrame"):
         return _of_pandas(name, table, wanted, engine)
-    names = None
+    names, taken = None, {}
     if _is(table, "polars", "DataFrame", "LazyFrame"):
         polars = sys.modules["polars"]
         readable = table.lazy().select(polars.exclude(polars.Object))
@@ -43,11 +46,13 @@ def frame(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
         table = table.to_table(columns=[names[n] for n in _needed(names, wanted, name)])
     if _is(table, "pyarrow", "Table", "RecordBatch"):
         names = names or table.column_names
-        location, schema = _of_arrow(name, table.select(_needed(table.column_names, wanted, name)), engine)
+        table = table.select(_needed(table.column_names, wanted, name))
+        location, schema = _of_arrow(name, table, engine)
+        taken = dict(zip(map(heading, table.column_names), table.columns, strict=True))
     else:
         location, schema = engine.register(table, name)
     layout = typed.layout_of("frame", name, schema, wanted)
-    return Piece(name, location, replace(layout, header=tuple(names or layout.header)))
+    return Piece(name, location, replace(layout, header=tuple(names or layout.header))), taken
 
 
 def _is(table: Any, library: str, *classes: str) -> bool:
@@ -90,7 +95,7 @@ def _with_halves(schema: Schema, halves: Collection[str]) -> Schema:
     return tuple(replace(column, kind="HALF") if column.name in halves else column for column in schema)
 
 
-def _of_pandas(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
+def _of_pandas(name: str, table: Any, wanted: Wanted, engine: Engine) -> tuple[Piece, dict[str, Any]]:
     import pandas as pd
 
     levels = [level for level in table.index.names if level is not None and level not in table.columns]
@@ -120,7 +125,8 @@ def _of_pandas(name: str, table: Any, wanted: Wanted, engine: Engine) -> Piece:
     flat = replace(wanted, read=wanted.read.model_copy(update={"explode": None}))
     layout = typed.layout_of("frame", name, _with_halves(schema, halves), flat)
     common = tuple((key, replace(own, common=commonest(plain[key].iloc[:400]))) for key, own in layout.fields)
-    return Piece(name, location, replace(layout, fields=common, line=sql.name(_ROW)))
+    piece = Piece(name, location, replace(layout, fields=common, line=sql.name(_ROW)))
+    return piece, {key: plain[key] for key in columns}
 
 
 def _nested_fields(

@@ -1,0 +1,118 @@
+"""Whether a stored result follows from itself: its verdicts from its bounds, and its limits from its file.
+
+This catches a result that was edited by hand. Only `verify` can tell whether the counts are the data's.
+"""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from acceptance.errors import InputError
+from acceptance.results.goals import goal_result, tracing_to
+from acceptance.results.records import RequirementResult, Result, SliceResult, gate_of, overall_verdict
+from acceptance.spec.criteria import parse_criterion
+from acceptance.spec.requirements import RequirementFile
+from acceptance.spec.slices import covers
+from acceptance.verdict import Verdict, decide, worst
+from acceptance.words import shorten
+
+
+def check_coherent(stored: Result, name: str | os.PathLike[str]) -> None:
+    """Refuse a result that contradicts itself."""
+    for contradiction in _contradictions(stored):
+        raise InputError(
+            f"{name}: {contradiction}, so the result was changed after the check. "
+            "'acceptance verify' says what differs."
+        )
+
+
+def _contradictions(stored: Result) -> Iterator[str]:
+    requirements, goals = stored.requirements, stored.goals
+    excused = {
+        (waiver.requirement, *sorted(waiver.slice.items()), verdict)
+        for waiver in stored.waivers
+        for verdict in (Verdict.INCONCLUSIVE, waiver.covers)
+        if waiver.status == "applied"
+    }
+    for requirement in requirements:
+        name = shorten(requirement.id)
+        if not _limit_is_the_criterion(requirement):
+            yield f"the limit of {name} is not that of its criterion"
+        for each in requirement.slices:
+            if not _follows_from_bounds(requirement, each):
+                yield f"the verdict of {_named(name, each)} does not follow from its bounds and its limit"
+            if each.waived and (requirement.id, *sorted(each.slice.items()), each.verdict) not in excused:
+                yield f"{_named(name, each)} is marked as waived, and no waiver covers it"
+        if requirement.verdict is not worst(each.verdict for each in requirement.slices):
+            yield f"the verdict of {name} is not the worst of its slices"
+    for goal in goals:
+        if goal != goal_result(goal.id, goal.title, goal.requirements, requirements):
+            yield f"the verdict of the goal {shorten(goal.id)} is not that of its requirements"
+    if (stored.verdict, stored.gate) != (overall_verdict(requirements, goals), gate_of(requirements, goals)):
+        yield "the verdict and the gate do not follow from the requirements"
+    if stored.partial != bool(stored.not_checked):
+        yield "'partial' and 'not_checked' contradict each other"
+    yield from _departures_from_file(stored)
+
+
+def _named(requirement: str, each: SliceResult) -> str:
+    values = ", ".join(f"{name}={value}" for name, value in each.slice.items())
+    return f"{requirement} ({shorten(values)})" if values else requirement
+
+
+def _limit_is_the_criterion(requirement: RequirementResult) -> bool:
+    try:
+        criterion = parse_criterion(requirement.criterion, observed=requirement.method == "observed")
+    except InputError:  # an earlier release may have allowed it
+        return True
+    limit = requirement.limit
+    is_plain_baseline = criterion.baseline == "difference" and limit.against_baseline == "ratio"
+    stated = [(side.operator, side.limit + is_plain_baseline) for side in criterion.sides]
+    return stated == [(side.operator, side.value) for side in (limit, limit.lower) if side]
+
+
+def _follows_from_bounds(requirement: RequirementResult, each: SliceResult) -> bool:
+    others = requirement.limits or ()
+    fitting = (o.limit for o in others if covers({k: tuple(v) for k, v in o.values.items()}, each.slice))
+    limit, operator = next(fitting, requirement.limit.value), requirement.limit.operator
+    if each.limit not in (None, limit):
+        return False
+    if each.verdict is Verdict.PASS and (each.reason or each.doubts or not (each.trials or each.exposure)):
+        return False
+    if each.estimate is None and (
+        requirement.limit.kind == "quantile" or requirement.limit.against_baseline == "ratio"
+    ):
+        return True  # it is infinite or undefined, and JSON can hold neither that nor such a bound
+    is_observed = requirement.method == "observed"
+    lower, upper = (each.estimate, each.estimate) if is_observed else (each.lower, each.upper)
+    lower, upper = -math.inf if lower is None else lower, math.inf if upper is None else upper
+    sides = [(operator, limit)]
+    sides += [(below.operator, below.value)] if (below := requirement.limit.lower) else []
+    shown = worst(decide(lower, upper, *side) for side in sides)
+    if each.verdict is Verdict.PASS:
+        share = each.estimate if requirement.limit.kind in ("proportion", "rate") else None
+        estimate_agrees = share is None or all(decide(share, share, *side) is Verdict.PASS for side in sides)
+        return shown is Verdict.PASS and estimate_agrees
+    if each.verdict is Verdict.FAIL:  # a quantile can fail with its bound at the limit itself
+        return shown is Verdict.FAIL or any(value in (lower, upper) for _, value in sides)
+    return shown is Verdict.INCONCLUSIVE or (shown is Verdict.PASS and each.reason is not None)
+
+
+def _departures_from_file(stored: Result) -> Iterator[str]:
+    """A result holds its requirement file, so no requirement or goal can be dropped from it unseen."""
+    with suppress(ValidationError):  # results of release 0.1.0 have no file
+        file = RequirementFile.model_validate(stored.resolved_file)
+        stated = {each.id: each for entry in file.requirements for each in entry.for_each_data_set()}
+        if sorted(stated) != sorted([*(each.id for each in stored.requirements), *stored.not_checked]):
+            yield "its requirements are not those of the requirement file that it holds"
+        for each in stored.requirements:
+            entry = stated[each.id]
+            written = (entry.criterion.split(), entry.method, entry.advisory, len(entry.limits))
+            if written != (each.criterion.split(), each.method, each.advisory, len(each.limits or ())):
+                yield f"{shorten(each.id)} is not as the requirement file that it holds states it"
+        traced = {goal: tracing_to(goal, file) for goal in file.goals}
+        if (traced, list(file.signers)) != ({g.id: g.requirements for g in stored.goals}, stored.signers):
+            yield "its goals and signers are not those of the requirement file that it holds"

@@ -1,0 +1,1 @@
+"""What an assessor needs beside one result: changes between releases, packs and signatures."""

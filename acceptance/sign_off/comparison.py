@@ -1,0 +1,152 @@
+"""Two results side by side: what got worse, and what became laxer."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from acceptance.results.records import DataSetResult, RequirementResult, Result, SliceResult
+from acceptance.sign_off.changes import Change, Effect
+from acceptance.sign_off.definition_changes import definition_changes
+from acceptance.sign_off.limit_changes import waiver_changes
+from acceptance.spec.conditions import EMPTY, compact
+from acceptance.spec.slices import plain
+from acceptance.verdict import Verdict
+from acceptance.words import counted, fold, listing
+
+SliceName = frozenset[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class SlicePair:
+    """A slice whose verdict or figures changed, that is new, or that is gone."""
+
+    old: SliceResult | None
+    new: SliceResult | None
+
+    @property
+    def values(self) -> dict[str, str]:
+        return next(each.slice for each in (self.new, self.old) if each)
+
+    @property
+    def worse(self) -> bool:
+        return bool(self.old and self.new and self.new.verdict.severity > self.old.verdict.severity)
+
+
+@dataclass(frozen=True)
+class RequirementPair:
+    old: RequirementResult | None
+    new: RequirementResult
+    slices: list[SlicePair]
+
+    @property
+    def worse(self) -> bool:
+        """A new requirement is held against a pass. One that is and was advisory never counts."""
+        if self.new.advisory and (self.old is None or self.old.advisory):
+            return False
+        before = self.old.verdict if self.old else Verdict.PASS
+        return self.new.verdict.severity > before.severity or any(pair.worse for pair in self.slices)
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: Result
+    new: Result
+    requirements: list[RequirementPair]  # those of the new result in which anything changed
+    changes: list[Change]  # the most worrying first
+
+    @property
+    def worse(self) -> bool:
+        """Whether any verdict got worse, or the gate closed."""
+        old, new = self.old, self.new
+        is_blocked_now = (old.gate, new.gate) == ("open", "closed")
+        is_worse = new.verdict.severity > old.verdict.severity
+        return is_blocked_now or is_worse or any(pair.worse for pair in self.requirements)
+
+    @property
+    def laxer(self) -> list[Change]:
+        return [change for change in self.changes if change.effect.counts_as_laxer]
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.worse or bool(self.laxer))
+
+
+def compare(old: Result, new: Result) -> Diff:
+    before = {fold(each.id): each for each in old.requirements}
+    pairs = [_paired(before.get(fold(each.id)), each) for each in new.requirements]
+    changes = [*definition_changes(old, new), *waiver_changes(old, new), *_data_changes(old, new)]
+    changes += [
+        Change(before[fold(name)].id, "requirement", "checked", "not checked", Effect.LAXER)
+        for name in new.not_checked
+        if fold(name) in before
+    ]
+    if old.plan and not new.plan:
+        changes.append(Change("", "--plan", "the test was held against a plan", None, Effect.LAXER))
+    explained = {name for change in changes if change.effect.counts_as_laxer for name in change.requirements}
+    changes += [change for pair in pairs if pair.new.id not in explained for change in _lost_values(pair)]
+    changes.sort(key=lambda change: list(Effect).index(change.effect))
+    return Diff(old, new, [pair for pair in pairs if pair.slices or not pair.old], changes)
+
+
+def slice_name(values: Mapping[str, str]) -> SliceName:
+    """The same for a slice in each release, whatever its spelling and the order of its conditions."""
+    return frozenset((fold(name), compact(plain(value))) for name, value in values.items())
+
+
+def by_name(requirement: RequirementResult | None) -> dict[tuple[SliceName, int], SliceResult]:
+    """Slices such as 1 and 1.0, which have one name, are told apart by their order."""
+    named: dict[tuple[SliceName, int], SliceResult] = {}
+    for each in requirement.slices if requirement else ():
+        name, namesakes = slice_name(each.slice), 0
+        while (name, namesakes) in named:
+            namesakes += 1
+        named[name, namesakes] = each
+    return named
+
+
+def _paired(old: RequirementResult | None, new: RequirementResult) -> RequirementPair:
+    before, after = by_name(old), by_name(new)
+    pairs = (SlicePair(before.get(name), after.get(name)) for name in after | before)
+    return RequirementPair(old, new, [pair for pair in pairs if not _is_unchanged(pair.old, pair.new)])
+
+
+def _is_unchanged(old: SliceResult | None, new: SliceResult | None) -> bool:
+    if not (old and new) or (old.verdict, old.waived) != (new.verdict, new.waived):
+        return False
+    figures = zip((old.estimate, old.lower, old.upper), (new.estimate, new.lower, new.upper), strict=True)
+    return all(a == b or (a is not None and b is not None and math.isclose(a, b)) for a, b in figures)
+
+
+def _lost_values(pair: RequirementPair) -> Iterator[Change]:
+    """A value that is only `seen` takes its slices with it when it is no longer tested."""
+    if not (pair.old and pair.new.definition):
+        return
+    seen = {fold(name) for name, each in pair.new.definition.conditions.items() if each.values is None}
+    judged = {value for each in pair.new.slices for value in slice_name(each.slice)}
+    for name, values in pair.old.per.items():
+        lost = [value for value in values if not slice_name({name: value}) <= judged]
+        had_slices = {each.slice.get(name) for each in pair.old.slices} - {EMPTY}
+        if fold(name) in seen and (lost := [value for value in lost if value in had_slices]):
+            yield Change(pair.new.id, f"tested values of {name}", listing(lost), None, Effect.LAXER)
+
+
+def _hashes(data: DataSetResult) -> set[str | None]:
+    return {file.sha256 for file in data.files} or {data.identified_by}
+
+
+def _data_changes(old: Result, new: Result) -> Iterator[Change]:
+    """New data are what a release brings. Fewer of the same files, or an unknown baseline, are a choice."""
+    before, after = ({data.name: _hashes(data) for data in each.data} for each in (old, new))
+    for data in old.data:
+        if (now := after.get(data.name)) and now < before[data.name]:
+            dropped = listing(file.path for file in data.files if file.sha256 not in now)
+            files = f"{counted(len(data.files), 'file')}", f"the same without {dropped}"
+            yield Change(f"data set {data.name}", "files", *files, Effect.MAYBE_LAXER)
+    earlier = {fold(each.id): each for each in old.requirements}
+    for each in new.requirements:
+        then = earlier.get(fold(each.id))
+        if not (then and then.baseline and each.baseline):
+            continue
+        if after.get(each.baseline) not in (before.get(then.baseline), before.get(then.data)):
+            other = "neither the old baseline's files nor the old release's"
+            yield Change(each.id, "baseline", then.baseline, other, Effect.MAYBE_LAXER, (each.id,))

@@ -1,0 +1,175 @@
+"""What a change to each key of a requirement file does. A key that is not listed here may be laxer.
+
+So a new key is safe from the start, and needs a line here only to spare users a false alarm.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from acceptance.doubts import is_reason
+from acceptance.sign_off.changes import (
+    Effect,
+    Judge,
+    fewer_is_stricter,
+    harmless,
+    higher_is_stricter,
+    in_rising_strictness,
+    lower_is_stricter,
+    more_is_stricter,
+    most_worrying,
+    unknown,
+)
+from acceptance.sign_off.limit_changes import limits_effect
+from acceptance.spec.conditions import Condition, compact
+from acceptance.spec.data_sets import Join
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.fields import Window
+from acceptance.spec.resolution import ResolvedRequirement
+from acceptance.spec.units import Quantity, conversion
+from acceptance.words import fold
+
+
+def same_expression(old: str | None, new: str | None) -> Effect:
+    """Even a filter that is taken away may be laxer: easy rows then dilute the hard ones."""
+    is_respelt = old and new and parse_expression(old) == parse_expression(new)
+    return Effect.HARMLESS if is_respelt else Effect.MAYBE_LAXER
+
+
+def _accepted(old: Mapping[str, str], new: Mapping[str, str]) -> Effect:
+    before, after = ([doubt for doubt, why in given.items() if is_reason(why)] for given in (old, new))
+    return fewer_is_stricter(before, after)
+
+
+def _larger_amount(old: Quantity | None, new: Quantity | None) -> Effect:
+    if old is None or new is None:
+        return Effect.MAYBE_LAXER
+    factor = 1.0 if old.unit == new.unit else conversion(old.unit or "", new.unit or "")
+    return higher_is_stricter(factor and old.amount * factor, new.amount)
+
+
+def _at_least(old: Quantity | None, new: Quantity | None) -> Effect:
+    return _larger_amount(old, new) if old and new else higher_is_stricter(bool(old), bool(new))
+
+
+def _window(old: Window | None, new: Window | None) -> Effect:
+    if old and new and old.length == new.length:
+        return lower_is_stricter(old.failures, new.failures)
+    return Effect.MAYBE_LAXER
+
+
+def _joins(old: Sequence[Join], new: Sequence[Join]) -> Effect:
+    """Like a data set, a joined table may lie elsewhere in each release."""
+    before, after = (
+        [j.model_copy(update={"path": None, "table": None}) for j in each] for each in (old, new)
+    )
+    is_same = list(map(dict, before)) == list(map(dict, after))
+    return Effect.HARMLESS if is_same else Effect.MAYBE_LAXER
+
+
+def condition_effect(name: str, old: Condition, new: Condition) -> Effect:
+    """A declared value must be tested. Other bins are stricter only if they split the old ones."""
+    if old.reads(name) != new.reads(name) or (old.edges is None) != (new.edges is None):
+        return Effect.MAYBE_LAXER
+    if old.edges is None:
+        return more_is_stricter(list(map(compact, old.declared)), list(map(compact, new.declared)))
+    if old.labels != new.labels or (old.labels and old.cuts != new.cuts):  # `except` and `limits` name labels
+        return Effect.MAYBE_LAXER
+    return more_is_stricter(old.cuts, new.cuts)
+
+
+def slicing_effect(old: ResolvedRequirement, new: ResolvedRequirement) -> Effect:
+    """A limit that holds in every part of a slice holds in the whole, but only for a plain share or rate."""
+    before, after = ({frozenset(map(fold, per)) for per in each.stated.slicings} for each in (old, new))
+    if before <= after:
+        return more_is_stricter(before, after)
+    if not all(any(per <= finer for finer in after) for per in before):
+        return Effect.LAXER
+    stated = new.stated
+    pools = stated.baseline or stated.collapse or stated.window or stated.mix or stated.prevalence
+    return Effect.MAYBE_LAXER if pools or new.cap or new.criterion.kind == "auc" else Effect.STRICTER
+
+
+def _exceptions(old: ResolvedRequirement, new: ResolvedRequirement) -> Effect:
+    """Rows that are no longer left out are stricter only in slices of their own."""
+    before, after = (
+        {
+            frozenset((fold(name), frozenset(map(compact, values))) for name, values in each.values.items())
+            for each in requirement.stated.exclusions
+        }
+        for requirement in (old, new)
+    )
+
+    def is_within(one: Any, others: Any) -> bool:
+        values = dict(one)
+        return any(all(name in values and values[name] <= wide for name, wide in other) for other in others)
+
+    if not all(is_within(one, before) for one in after):
+        return Effect.LAXER
+    restored = {name for one in before if not is_within(one, after) for name, _ in one}
+    if not restored:
+        return Effect.HARMLESS
+    return Effect.STRICTER if restored <= set(map(fold, new.stated.per)) else Effect.MAYBE_LAXER
+
+
+def risk(confidence: float, sides: int) -> Fraction:
+    return (1 - Fraction(str(confidence))) / sides
+
+
+def requirement_effects(old: ResolvedRequirement, new: ResolvedRequirement) -> dict[str, Effect]:
+    """For the keys whose effect depends on other keys, or on the file's defaults."""
+    limits, slicing = limits_effect(old.limits, new.limits), slicing_effect(old, new)
+    confidence = lower_is_stricter(*(risk(each.confidence, each.sides_of_risk) for each in (old, new)))
+    expectations = [[limit.expect for limit in each.limits] for each in (old, new)]
+    rebets = new.stated.method == "sequential" and expectations[0] != expectations[1]
+    bet = Effect.MAYBE_LAXER if rebets else Effect.HARMLESS  # a bet chosen after the results is no fair one
+    return {
+        "criterion": limits,
+        "limits": most_worrying([limits, bet]),
+        "expect": bet,
+        "per": slicing,
+        "per_each": slicing,
+        "except": _exceptions(old, new),
+        "confidence": confidence,
+        "sides": confidence,
+    }
+
+
+_OF_CLUSTERS: dict[str, Judge] = {
+    "accept": _accepted,
+    "where": same_expression,
+    "largest_cluster": higher_is_stricter,
+    "largest_exposure": _larger_amount,
+    "typical_cluster": harmless,
+}
+REQUIREMENT: dict[str, Judge] = {
+    **dict.fromkeys(("id", "title", "rationale", "about"), harmless),
+    **dict.fromkeys(("data", "baseline"), harmless),  # only their names: what they define is compared apart
+    **_OF_CLUSTERS,
+    "traces": more_is_stricter,
+    "advisory": lower_is_stricter,
+    "simultaneous": higher_is_stricter,
+    "method": in_rising_strictness("observed", "auto"),
+    "at_least": _at_least,
+    "collapse": in_rising_strictness("all", "any"),
+    "window": _window,
+}
+DATA_SET: dict[str, Judge] = {
+    # Where the results lie changes with each release. Files that were dropped are told by their hashes.
+    **dict.fromkeys(("path", "table", "boxes.truth", "boxes.detections", "boxes.attributes"), harmless),
+    **dict.fromkeys(("row", "read.delimiter", "read.encoding"), harmless),
+    **dict.fromkeys(("actual", "predicted", "metrics.events", "metrics.trials"), same_expression),
+    **dict.fromkeys(("counts.tp", "counts.fn", "counts.fp", "counts.tn"), same_expression),
+    **_OF_CLUSTERS,
+    "join": _joins,
+    "largest_weight": higher_is_stricter,
+    "labels_reveal": lambda old, new: lower_is_stricter(old or 1, new or 1),
+    "burst": higher_is_stricter,
+    "metrics.burst": higher_is_stricter,
+    "key": lambda old, new: Effect.STRICTER if old is None else unknown(old, new),
+}
+FILE: dict[str, Judge] = {
+    **dict.fromkeys(("format", "title", "about"), harmless),
+    "goals": more_is_stricter,
+    "signers": more_is_stricter,
+}
