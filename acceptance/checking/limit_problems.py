@@ -1,6 +1,7 @@
 """What is wrong with a requirement's `limits` and `per_each`, or with a waiver's `up_to`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from acceptance.counting.audits.bare_limit import bare_limit
 from acceptance.errors import InputError
@@ -26,6 +27,25 @@ def limit_problems(requirement: ResolvedRequirement) -> Iterator[tuple[Where, st
         yield (*at, "limits"), f"'limits' may have {limits.SLICE_LIMITS:,} entries. Split the requirement."
     elif len(parts_of(requirement)) > limits.PARTS:
         yield at, f"it may have {limits.PARTS} distinct limits in all. Split the requirement."
+    elif requirement.criterion.lower_side:
+        yield from (((*at, "limits"), f"limits: {said}") for said in _undecided_ties(requirement))
+
+
+def _undecided_ties(requirement: ResolvedRequirement) -> Iterator[str]:
+    """Of two ranges, one is the stricter only if it lies within the other."""
+    for first, later in combinations(requirement.limits, 2):
+        if len(first.values) != len(later.values):
+            continue
+        ours, theirs = ({fold(name): v for name, v in each.values.items()} for each in (first, later))
+        can_meet = len((ours | theirs).keys() & set(map(fold, requirement.stated.per_each))) < 2 and all(
+            any(is_named(value, theirs[name]) for value in ours[name]) for name in ours.keys() & theirs.keys()
+        )
+        (high, low), (higher, lower) = ([s.limit for s in each.criterion.sides] for each in (first, later))
+        if can_meet and not lower <= low < high <= higher:
+            yield (
+                f"a slice may have both '{first.criterion.text}' and '{later.criterion.text}', and neither "
+                "is the stricter. Name more conditions in the entries, so that no slice has both."
+            )
 
 
 def _of_entry(requirement: ResolvedRequirement, named: dict[str, tuple[str, ...]]) -> Iterator[str]:

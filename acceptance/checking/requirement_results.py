@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
 from acceptance.results.plans import Progress
 from acceptance.results.records import Limit, LowerLimit, OtherLimit, RequirementResult, SliceResult
+from acceptance.spec.criteria import Criterion
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
@@ -105,7 +106,7 @@ def requirement_result(
         per={name: values for part in parts for name, values in part.grid.values_in_order().items()},
         per_each=list(map(requirement.side.data.condition_name, stated.per_each)) or None,
         limits=[
-            OtherLimit(values={n: list(v) for n, v in each.values.items()}, limit=each.criterion.limit)
+            OtherLimit(values={n: list(v) for n, v in each.values.items()}, **_limit_fields(each.criterion))
             for each in requirement.limits[:-1]
         ]
         or None,
@@ -165,7 +166,7 @@ def _judged_slices(
         **rule.measured(tally, judgement),
         **rule.details(counter, tally, judgement),
         "slice": counter.grid.slices(),
-        "limit": [rule.criterion.limit] * len(doubts),
+        **{name: [limit] * len(doubts) for name, limit in _limit_fields(rule.criterion).items()},
         "verdict": [
             Verdict.INCONCLUSIVE if h else v for h, v in zip(held.tolist(), judgement.verdicts, strict=True)
         ],
@@ -181,6 +182,10 @@ def _judged_slices(
 
         columns["settle"] = settle(rule, tally, judgement)
     return [SliceResult(**row) for row in as_rows(columns)]
+
+
+def _limit_fields(criterion: Criterion) -> dict[str, Any]:
+    return {"limit": criterion.limit, "lower_limit": criterion.lower_side and criterion.lower_side.limit}
 
 
 def _reasons(tally: Tally, judgement: Judgement, held: Mask) -> list[str | None]:

@@ -45,7 +45,8 @@ def sentence(requirement: ResolvedRequirement) -> str:
 def _other_limits(requirement: ResolvedRequirement) -> list[str]:
     """In the order in which they apply."""
     cases = [
-        f"{_limit(replace(requirement, criterion=limit.criterion))} where "
+        " to ".join(_limit(replace(requirement, criterion=side)) for side in reversed(limit.criterion.sides))
+        + " where "
         + " and ".join(f"{name} is {' or '.join(values)}" for name, values in limit.values.items())
         for limit in requirement.limits[:-1]
     ]

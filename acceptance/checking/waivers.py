@@ -79,8 +79,10 @@ def _exceeds(waiver: Waiver, requirement: RequirementResult, found: SliceResult)
         return found.verdict is Verdict.FAIL
     criterion = parse_criterion(requirement.criterion, observed=True)
     most = with_limit(replace(criterion, baseline=requirement.limit.against_baseline), waiver.up_to)
-    worse_by = (found.estimate - most.limit) * (1 if most.is_upper else -1)
-    return worse_by > _ROUNDING * abs(most.limit)
+    return any(
+        (found.estimate - side.limit) * (1 if side.is_upper else -1) > _ROUNDING * abs(side.limit)
+        for side in most.sides
+    )
 
 
 def _named_slice(named: Mapping[str, str], slices: list[dict[str, str]]) -> int | None:

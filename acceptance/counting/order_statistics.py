@@ -96,8 +96,11 @@ class OrderedValues:
 def _ranked(grid: Grid, selection: Selection, value: str) -> str:
     """Equal values go by their cluster, so that no result depends on the order of the rows."""
     collapse, cluster = grid.requirement.stated.collapse, list(selection.cluster.names)
+    ranked = selection.measure.involved
+    if grid.requirement.part_of:  # sorting is what costs, so the slices of other limits are spared it
+        ranked = sql.all_of(ranked, grid.in_part(selection))
     rows, failing = (
-        grid.sliced(selection, selection.scan.rows, selection.measure.involved),
+        grid.sliced(selection, selection.scan.rows, ranked),
         selection.measure.failing,
     )
     if collapse:

@@ -17,7 +17,7 @@ from acceptance.spec.slices import declared_slices
 
 def least_evidence(requirement: ResolvedRequirement) -> str | None:
     """Such as `299 trials without a failure`. None where no size is the least."""
-    rule = rule_of(requirement, len(declared_slices(requirement)) if requirement.simultaneous else 1)
+    rule = rule_of(requirement, len(declared_slices(requirement.whole)) if requirement.simultaneous else 1)
     if rule.method == "observed" and not rule.at_least:
         return None
     unit, outcome = (

@@ -38,7 +38,7 @@ def why_no_size(requirement: ResolvedRequirement, outlook: Outlook, n: int) -> s
 
 def of_campaign(sizings: Sequence[Sizing]) -> list[str]:
     notes = []
-    if from_results := [d.requirement.id for d in sizings if d.outlook.basis == "results"]:
+    if from_results := dict.fromkeys(d.requirement.id for d in sizings if d.outlook.basis == "results"):
         notes += [
             f"Expected values for {listing(from_results)} come from the results in hand, and the chances "
             "take them to be true. Those results then help to choose the size, so the confidence holds "

@@ -10,8 +10,8 @@ def deciding_limit(limit: Limit, found: SliceResult) -> tuple[bool, float]:
     """Whether it is one from above, and its value. Of two, it is the one that leaves less room."""
     value = limit.value if found.limit is None else found.limit
     ends = [end for end in (found.lower, found.upper) if end is not None] or [found.estimate or 0]
-    if limit.lower and min(ends) - limit.lower.value < value - max(ends):
-        return False, limit.lower.value
+    if found.lower_limit is not None and min(ends) - found.lower_limit < value - max(ends):
+        return False, found.lower_limit
     return limit.operator in ("<=", "<"), value
 
 

@@ -91,6 +91,8 @@ class SliceResult(Measured):
     verdict: Verdict
     limit: float | None = optional()
     """The limit that applies to it, on the scale of the requirement's. Results of release 0.1.0 have none."""
+    lower_limit: float | None = optional()
+    """Where the criterion has two limits, that from below."""
     waived: bool = False
     reason: Literal["untested", "empty stratum", "at_least", "doubt"] | None = optional()
     """Why it is inconclusive, where that is not the width of the bounds."""
@@ -181,6 +183,7 @@ class OtherLimit(Record):
     values: dict[str, list[str]]
     """It applies to the slices that have one of these values of each condition."""
     limit: float
+    lower_limit: float | None = optional()
 
 
 class RequirementResult(Record):

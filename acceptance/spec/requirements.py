@@ -63,6 +63,16 @@ DataNames = Annotated[
 ]
 
 
+def _ends_as_text(value: Any) -> Any:
+    is_pair = isinstance(value, list) and len(value) == 2 and all(isinstance(end, str) for end in value)
+    return " to ".join(value) if is_pair else value
+
+
+LimitText = Annotated[
+    Word, BeforeValidator(_ends_as_text), WithJsonSchema({"type": ["string", "number", "array"]})
+]
+
+
 class _NamingSlices(Model):
     """Every key but its own is a condition, with one of its values or a list of them."""
 
@@ -77,8 +87,8 @@ class _NamingSlices(Model):
 class LimitEntry(_NamingSlices):
     """Values of conditions, and the limit for their slices, such as {class: pedestrian, limit: 1%}."""
 
-    limit: Word
-    """Written as in the criterion."""
+    limit: LimitText
+    """Written as in the criterion. Two limits are written like `-0.2 to 0.2`."""
     expect: Word | None = None
     """The value expected in these slices, in place of the requirement's."""
 
@@ -167,7 +177,7 @@ class Requirement(Model):
     mix: NotEmpty[dict[Word, NotEmpty[dict[Word, Share]]]] | None = None
     """The operating domain's share of each value of a condition, to re-weight to."""
     prevalence: Share | None = None
-    """The share of positives at which precision is judged."""
+    """The share of positives at which precision or npv is judged."""
     baseline: Word | None = None
     """The data set to compare with."""
     disagreements: Share | None = None
@@ -206,7 +216,7 @@ class Waiver(Model):
     """The last day on which it holds."""
     covers: Literal["inconclusive", "fail"] = "inconclusive"
     """The worst verdict that it lets through."""
-    up_to: Word | None = None
+    up_to: LimitText | None = None
     """The worst estimate that it excuses, written like the criterion's limit."""
 
 

@@ -1,5 +1,6 @@
 """`limits`, `per_each` and a list under `data`. All data are made up."""
 
+import json
 import re
 
 import numpy as np
@@ -82,6 +83,8 @@ TRACKS = {"correlated_by": "track", "largest_cluster": 4, "burst": 2}
         ("precision >=", "50%", "95%", {"prevalence": "10%"}, {}),
         ("f1 >=", "0.9", "0.995", {}, {}),
         ("auc >=", "0.7", "0.99", {}, {}),
+        ("mean(error) <=", "0.2", "0.05", {"range": [0, 2]}, TRACKS),
+        ("rms(error) <=", "0.4", "0.1", {"range": [0, 2]}, {}),
         ("p90(error) <=", "0.4", "0.15", {}, {}),
         ("p90(error) <=", "0.4", "0.15", {}, TRACKS),
     ],
@@ -308,3 +311,56 @@ def test_slices_of_different_conditions_are_named_with_them_and_not_crossed(chec
     result = check(CLEAN, SLICED, per_each=["kind", "band"], whole=True)
     assert "band=far" in result.to_text(every_slice=True)
     assert '<table class="grid' not in result.to_html()
+
+
+def between(*limits, **keys):
+    requirement = {"criterion": "0.01 <= mean(error) <= 0.2", "range": [0, 2], "per": ["kind", "band"]}
+    return spec_of([requirement | {"limits": list(limits)}]) | keys
+
+
+def test_a_slice_may_have_two_limits_of_its_own():
+    result = acceptance.check(
+        between({"kind": "car", "limit": [0.15, 0.5]}), {"new": scene(1)}
+    )  # the mean is 0.1
+    assert [(s.lower_limit, s.limit, s.verdict) for s in result["R0"].slices[1:3]] == [
+        (0.01, 0.2, "pass"),
+        (0.15, 0.5, "fail"),
+    ]
+    assert "0.15 to 0.5 where kind is car" in result["R0"].claim
+    assert "below the limit of 0.15" in result.to_junit()
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [
+        ([{"kind": "car", "limit": 0.3}], "give two, as in '0.01 to 0.2'"),
+        ([{"kind": "car", "limit": "0.1 to 0.3"}, {"band": "far", "limit": "0.2 to 0.5"}], "neither is"),
+    ],
+)
+def test_two_limits_that_leave_a_doubt_are_refused(limits, said):
+    with pytest.raises(acceptance.InputError, match=said):
+        acceptance.lint(between(*limits))
+
+
+@pytest.mark.parametrize(("up_to", "status"), [("0.05 to 0.5", "applied"), ("0.14 to 0.6", "exceeded")])
+def test_a_waiver_between_two_limits_holds_on_both_sides(up_to, status):
+    waiver = {"requirement": "R0", "slice": {"kind": "car", "band": "far"}, "covers": "fail", "up_to": up_to}
+    waiver |= {"reason": "a pilot", "approved_by": "the board", "expires": "2999-01-01"}
+    spec = between({"kind": "car", "limit": "0.15 to 0.5"}, waivers=[waiver])
+    assert acceptance.check(spec, {"new": scene(1)}).waivers[0].status == status
+
+
+@pytest.mark.parametrize(("simultaneous", "sizes"), [(False, [59, 59, 299, 59]), (True, [86, 86, 437, 86])])
+def test_a_plan_sizes_each_slice_for_its_own_limit(simultaneous, sizes):
+    """Without a failure, the size is ln(risk) / ln(1 − limit), rounded up."""
+    requirement = {"criterion": "miss_rate <= 5%", "per_each": ["band", "kind"], "simultaneous": simultaneous}
+    spec = spec_of([requirement | {"limits": [{"kind": "person", "limit": "1%"}]}])
+    plan = acceptance.plan(spec)
+    (planned,) = json.loads(plan.to_json())["requirements"]
+    needed = {(*each["slice"].values(), each["limit"]): each["needed"] for each in planned["slices"]}
+    assert needed == dict(
+        zip([("near", 0.05), ("far", 0.05), ("person", 0.01), ("car", 0.05)], sizes, strict=True)
+    )
+    assert re.search(rf"1 requirement, 4 slices.*kind=person +1% +{sizes[2]}", str(plan), re.S)
+    by_limit = acceptance.lint(spec).files[0].requirements[0].by_limit
+    assert by_limit["miss_rate <= 1%"].startswith(f"{sizes[2]} trials")

@@ -113,7 +113,11 @@ class Reading:
 
     def scale_of(self, found: SliceResult) -> Scale:
         """The same, with the slice's own limit."""
-        return replace(self.scale, limit=found.limit) if self.requirement.limits else self.scale
+        return (
+            replace(self.scale, limit=found.limit, lower_limit=found.lower_limit)
+            if self.requirement.limits
+            else self.scale
+        )
 
     def deciding_limit(self, found: SliceResult) -> tuple[bool, float]:
         return deciding_limit(self.requirement.limit, found)

@@ -1,6 +1,7 @@
 """The plan for a requirement file, as people read it."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from acceptance.formats.check.slices import slice_name
 from acceptance.formats.common import numbers
 from acceptance.formats.plans import words
 from acceptance.formats.plans.labelling import labelling_parts, labelling_summary
+from acceptance.formats.plans.parts import as_one, by_requirement
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.plans.words import Words
 from acceptance.kinds.cluster_limits import cluster_noun
@@ -18,6 +20,7 @@ from acceptance.planning.model import Model
 from acceptance.planning.natural import Bottleneck
 from acceptance.planning.pools import Source, source_of
 from acceptance.planning.stopping import Stopping
+from acceptance.spec.slice_limits import written_limit
 from acceptance.spec.units import conversion
 from acceptance.words import listing, plural
 
@@ -26,7 +29,7 @@ _NAMED = 3  # sources in the headline
 
 
 def campaign_sheet(plan: CampaignPlan) -> Sheet:
-    requirements = plan.requirements
+    requirements = by_requirement(plan)
     sections = [_collections(plan)] if plan.collections else []
     sections += [_requirement(r, plan, charted=n < _MOST_CHARTED) for n, r in enumerate(requirements)]
     subtitle = (
@@ -122,13 +125,13 @@ def _savings(plan: CampaignPlan) -> Iterator[str]:
 
 
 def _gaps(plan: CampaignPlan) -> Iterator[str]:
-    if smallest := [r.requirement.id for r in plan.requirements if r.is_smallest]:
+    if smallest := dict.fromkeys(r.requirement.id for r in plan.requirements if r.is_smallest):
         said = f"With no 'expect' and no results, the plan for {listing(smallest)} is the smallest test."
         if plan.smallest_power is not None:
             chance = words.chance(plan.smallest_power)
             said += f" A system twice as good as the limits passes all of it {chance} of the time."
         yield f"{said} State 'expect', or run a pilot, for a plan with a fair chance."
-    for found in plan.requirements:
+    for found in map(as_one, by_requirement(plan)):
         name = found.requirement.id
         if not found.slices:
             yield f"{name} has no slice to judge, so it cannot pass."
@@ -205,7 +208,8 @@ def _rare(found: Bottleneck) -> str:
     return f"{slice_name(found.slice)} ({words.share(found.share)} of all)"
 
 
-def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -> Section:
+def _requirement(planned: list[RequirementPlan], plan: CampaignPlan, *, charted: bool) -> Section:
+    found = as_one(planned)
     requirement = found.requirement
     say = Words(Model(found.rule), clusters=found.unit == "clusters")
     unit = say.unit.replace("clusters", plural(cluster_noun(requirement)))
@@ -218,35 +222,54 @@ def _requirement(found: RequirementPlan, plan: CampaignPlan, *, charted: bool) -
         level = f"Bounds are {numbers.confidence(requirement.confidence, found.rule.sides)}"
     parts: list[str | Table] = [*filter(None, [requirement.stated.title])]
     parts += [f"{level}. Sizes are in {unit}.{basis.get(found.basis, '')}"]
-    parts += [_slices(found, say)] if found.slices else []
+    parts += [_slices(found, say, _limits(planned))] if found.slices else []
     if isinstance(outlook := found.outlook, Labelling):
         parts += labelling_parts(requirement, outlook)
     elif isinstance(outlook, Stopping) and found.mean_size:
-        fixed = outlook.fixed[[s.average is not None for s in found.slices]].mean()
+        fixed = statistics.fmean(
+            size
+            for part in planned
+            if isinstance(part.outlook, Stopping)
+            for size, each in zip(part.outlook.fixed.tolist(), part.slices, strict=True)
+            if each.average is not None
+        )
         parts += [f"On average that is {found.mean_size / fixed:.0%} of a fixed size with the same chance."]
 
     def figures() -> list[tuple[str, str]]:
         from acceptance.formats.plans.figures import of_requirement
 
-        return (
-            of_requirement(found, say, plan.slice_power)
-            if charted and not isinstance(outlook, Stopping)
-            else []
-        )
+        if not charted or isinstance(outlook, Stopping):
+            return []
+        hardest = max(planned, key=lambda part: max((each.planned or 0 for each in part.slices), default=0))
+        return of_requirement(hardest, replace(say, model=Model(hardest.rule)), plan.slice_power)
 
-    return Section(f"{requirement.id}: {requirement.criterion.text}", parts, figures, found.notes)
+    by_slice = ", with limits by slice" * bool(requirement.stated.limits)
+    return Section(f"{requirement.id}: {requirement.criterion.text}{by_slice}", parts, figures, found.notes)
 
 
-def _slices(found: RequirementPlan, say: Words) -> Table:
+def _limits(parts: list[RequirementPlan]) -> dict[str, str]:
+    """Each slice's limit as it is written, by the slice's name, if the requirement has `limits`."""
+    return {
+        slice_name(each.slice): written_limit(part.requirement.criterion)
+        for part in parts
+        for each in part.slices
+        if part.requirement.stated.limits
+    }
+
+
+def _slices(found: RequirementPlan, say: Words, limits: dict[str, str]) -> Table:
     """Those with no size come first, and then those that lack most. Columns that say nothing are left out."""
     slices = sorted(found.slices, key=lambda s: -math.inf if s.to_collect is None else -s.to_collect)
     first = slices[0]
     alike = len(slices) > 1 and all(replace(s, slice=first.slice) == first for s in slices)
+    alike &= len(set(limits.values())) <= 1
     columns: dict[str, Callable[[SlicePlan], str]] = {
         "slice": lambda s: (
             f"each of {len(found.slices):,}" if alike else slice_name(s.slice) + " (waived)" * s.waived
         )
     }
+    if limits:
+        columns["limit"] = lambda s: limits[slice_name(s.slice)]
     if found.basis != "none":
         columns[f"expected{say.per}"] = lambda s: numbers.NONE if s.expect is None else say.number(s.expect)
     if found.mean_size:

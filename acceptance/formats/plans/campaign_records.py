@@ -1,6 +1,7 @@
 """The plan for a requirement file as plain data: the JSON, and the rows of its DataFrame."""
 
 from acceptance.formats.plans.labelling import labelling_record
+from acceptance.formats.plans.parts import as_one, by_requirement
 from acceptance.formats.plans.records import Record, whole
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
 from acceptance.planning.definition import definition_of
@@ -21,7 +22,7 @@ def campaign_record(plan: CampaignPlan) -> Record:
         "slice_count": plan.slice_count,
         "covered": {"slices": plan.covered, "power": plan.power},
         "collect": [_collection(collection) for collection in plan.collections],
-        "requirements": [_requirement(requirement) for requirement in plan.requirements],
+        "requirements": [_requirement(parts) for parts in by_requirement(plan)],
         "notes": [*plan.warnings, *plan.notes],
     }
 
@@ -43,7 +44,8 @@ def campaign_rows(plan: CampaignPlan) -> list[Record]:
     return rows
 
 
-def _requirement(plan: RequirementPlan) -> Record:
+def _requirement(parts: list[RequirementPlan]) -> Record:
+    plan = as_one(parts)
     requirement = plan.requirement
     return {
         "id": requirement.id,
@@ -60,13 +62,14 @@ def _requirement(plan: RequirementPlan) -> Record:
         else None,
         **({"sampling": labelling_record(plan.outlook)} if isinstance(plan.outlook, Labelling) else {}),
         "sequential_mean_size": plan.mean_size,
-        "slices": [{"slice": found.slice} | _numbers(plan, found) for found in plan.slices],
+        "slices": [{"slice": each.slice} | _numbers(part, each) for part in parts for each in part.slices],
         "notes": plan.notes,
     }
 
 
 def _numbers(plan: RequirementPlan, found: SlicePlan) -> Record:
     return {
+        "limit": plan.requirement.criterion.limit,
         "expect": found.expect,
         "needed": whole(found.needed),
         "planned": whole(found.planned),
