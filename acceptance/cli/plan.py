@@ -1,5 +1,6 @@
 """`acceptance plan`."""
 
+import re
 from typing import Any
 
 import click
@@ -8,7 +9,13 @@ from click.core import ParameterSource
 from acceptance.cli import options
 
 
-@click.command("plan")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A criterion such as `-1 <= mean(x) <= 1` gets a space in front, so that it is no option."""
+        return super().parse_args(ctx, [re.sub(r"^(?=-[0-9.].*[<>≤≥])", " ", arg) for arg in args])
+
+
+@click.command("plan", cls=_Command)
 @click.argument("subject", metavar="CRITERION|FILE", type=options.PATH, required=False)
 @click.option("--allow", metavar="K", help="The smallest test that passes with K failures.")
 @click.option("--expect", metavar="RATE", help='What you expect of the system: 0.5%, or "1 per 20,000 km".')

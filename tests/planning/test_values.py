@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import acceptance
+from acceptance.cli import commands
 from acceptance.errors import InputError
 
 RUNS = 400
@@ -61,6 +63,11 @@ def test_the_smallest_test_of_a_mean_is_that_of_a_proportion_without_a_failure()
 def test_what_cannot_be_planned_says_what_to_give(criterion, options, says):
     with pytest.raises(InputError, match=says):
         acceptance.plan(criterion, **options)
+
+
+def test_a_criterion_that_starts_with_a_minus_is_no_option():
+    result = CliRunner().invoke(commands, ["plan", "-0.1 <= mean(x) <= 0.1", "--range", "-5,5"])
+    assert (result.exit_code, "149 values" in result.output) == (0, True)  # 5·(1 − 0.05^(1/n)) ≤ 0.1
 
 
 def test_a_file_is_planned_from_what_it_states_or_else_from_its_results():
