@@ -1,5 +1,6 @@
 """A value means the same in every container."""
 
+import sys
 import zipfile
 from datetime import timedelta, timezone
 from decimal import Decimal
@@ -127,3 +128,9 @@ def test_a_heading_with_a_line_break_is_typed_with_a_space(counts, typed):
 def test_coalesce_may_be_nested_as_deep_as_any_bracket(counts):
     score = "coalesce(" * 24 + "score" + ", other)" * 24
     assert counts("label,score,other\n1,0.9,\n1,,0.1\n", {"predicted": f"{score} >= 0.5"}) == (1, 2)
+
+
+def test_a_polars_table_without_pyarrow_is_refused_with_what_to_install(refusal, monkeypatch):
+    table = pytest.importorskip("polars").DataFrame({"label": [1], "score": [0.9]})
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "pip install pyarrow" in refusal(table)

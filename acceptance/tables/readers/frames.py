@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -34,6 +35,8 @@ def frame(name: str, table: Any, wanted: Wanted, engine: Engine) -> tuple[Piece,
         return _of_pandas(name, table, wanted, engine)
     names, taken = None, {}
     if _is(table, "polars", "DataFrame", "LazyFrame"):
+        if not find_spec("pyarrow"):
+            raise InputError(f"{name}: reading a Polars table needs pyarrow. Run  pip install pyarrow")
         polars = sys.modules["polars"]
         readable = table.lazy().select(polars.exclude(polars.Object))
         readable = readable.cast({polars.Int128: polars.String})  # Arrow has no such type
