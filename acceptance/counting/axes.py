@@ -111,6 +111,7 @@ class Axis:
             self.labels = [value for value in listed if fold(value) not in (EMPTY, OUTSIDE)]
         self._index(self.labels)
         found = {key.key: _cells(key, scan, kept) for key, scan, kept in keys}
+        self._written = [{str(cell).strip() for cell, _, _ in rows} for rows in found.values()]
         self._add_undeclared([row for rows in found.values() for row in rows])
         self._codes = {key: {cell: self.code(cell) for cell, _, _ in rows} for key, rows in found.items()}
         kept_codes = {self._codes[key][cell] for key, rows in found.items() for cell, _, kept in rows if kept}
@@ -150,6 +151,8 @@ class Axis:
         as_number = None if number is None else self._by_number.get(number)
         if as_number in self._padded and self._padded[as_number] != _decimals(text):
             as_number = None
+        if as_number is not None and _is_padded(text) and self._has_both(text, self.labels[as_number]):
+            as_number = None
         matches = (
             self._by_text.get(compact(text)),
             as_number,
@@ -157,6 +160,10 @@ class Axis:
             self._by_truth.get(truth_in(word)),
         )
         return next((code for code in matches if code is not None), None)
+
+    def _has_both(self, cell: str, label: str) -> bool:
+        """A format that writes 5.10 never writes 5.1, so a column that holds both tells versions apart."""
+        return any({cell.strip(), label} <= cells for cells in self._written)
 
     def code(self, cell: Cell) -> int | None:
         """Of a cell, or of a value that the file names. None if there is no such value, or no single one."""

@@ -69,7 +69,8 @@ class Neighbours:
     """What all of a file's requirements say of a data set, whether or not this run checks them."""
 
     def __init__(self, requirements: Sequence[ResolvedRequirement]) -> None:
-        self.failing = cache(partial(failing_rows_of, requirements=requirements))
+        gating = [each for each in requirements if not each.stated.advisory]
+        self.failing = cache(partial(failing_rows_of, requirements=gating))
         self.unsliced_conditions = cache(lambda plan: unsliced_conditions(plan, requirements))
 
 
@@ -84,7 +85,7 @@ def plan_count(
     releases = [_release(session, requirement, side, measure_of) for side in requirement.sides]
     audits = [audit for release in releases for audit in _audits(session, release, neighbours)]
     grouped = [
-        (source, Audit(rows, rows, Spelling(source.origin, rows, own_events=True), ()))
+        (source, _audit(source.origin, rows, neighbours, own_events=True))
         for audit in audits
         for source, rows in origins(session, requirement, audit.selection)
     ]
@@ -119,14 +120,19 @@ def _release(
     return PlannedRelease(side, selection, exposure)
 
 
+def _audit(plan: ScanPlan, selection: PlannedSelection, neighbours: Neighbours, *, own_events: bool) -> Audit:
+    unsliced = neighbours.unsliced_conditions(plan)
+    for column in plan.columns_read(*map(Column, unsliced)):
+        plan.look_for(column)
+    return Audit(selection, selection, Spelling(plan, selection, own_events=own_events), unsliced)
+
+
 def _audits(session: Session, release: PlannedRelease, neighbours: Neighbours) -> list[Audit]:
-    selection, exposure, audits = release.selection, release.exposure, []
-    for each in filter(None, (selection, exposure)):
-        plan = session.plan(each.data_set)
-        unsliced = neighbours.unsliced_conditions(plan)
-        for column in plan.columns_read(*map(Column, unsliced)):
-            plan.look_for(column)
-        audits.append(Audit(each, each, Spelling(plan, each, own_events=bool(release.side.metric)), unsliced))
+    selection, exposure = release.selection, release.exposure
+    audits = [
+        _audit(session.plan(each.data_set), each, neighbours, own_events=bool(release.side.metric))
+        for each in filter(None, (selection, exposure))
+    ]
     if exposure is None or exposure.data_set == selection.data_set:
         return audits
     of_log, of_exposure = audits

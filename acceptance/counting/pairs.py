@@ -1,6 +1,6 @@
 """Pairs each trial of a release with the baseline's trial of the same key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +8,21 @@ import numpy as np
 from acceptance.counting import tallies
 from acceptance.counting.failing_rows import Failing
 from acceptance.counting.grid import Grid
-from acceptance.counting.measures import of_failures
+from acceptance.counting.measures import Measure, of_failures
 from acceptance.counting.selection import Selection
 from acceptance.errors import InputError
 from acceptance.stats.tallies import Counts, Pairs, Releases
 from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.tables.faults import described, raw_cells, where_in
+from acceptance.words import counted
 
 
 def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     """The pairs go into the slices and clusters of the release's rows."""
+    has_counts = any(each.scan.count([each.measure.several])[0] for each in (new, old))
+    if has_counts and new.cluster.names and not new.order:
+        return _paired_counts(grid, new, old)
     both_rows, events_fail = (
         joined(grid, new, old, new.measure.failing, old.measure.failing),
         new.measure.events_fail,
@@ -38,11 +42,29 @@ def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     )
     pairs = Pairs.of(new_only, baseline_only, both, trials, events_fail=events_fail)
     if new.cluster.names:
-        ours, theirs = (tallies.by_cluster(grid, new, measure, both_rows) for measure in measures)
-        on = f"USING ({', '.join(['s', *new.cluster.names])})"
-        pairs = _of_clusters(grid, f"{ours} AS ours JOIN {theirs} AS theirs {on}", "s", events_fail)
+        pairs = _summed_by_cluster(grid, new, both_rows, measures)
         if not grid.requirement.stated.collapse:
             pairs = replace(pairs, newly_failed=new_only, newly_fixed=baseline_only)
+    grid.engine.drop(both_rows)
+    return pairs
+
+
+def _paired_counts(grid: Grid, new: Selection, old: Selection) -> Pairs:
+    """Correlated rows of several trials each. A cluster's change needs no pairs within its rows."""
+    both_rows = joined(grid, new, old, new.measure.failures, old.measure.failures, with_sizes=True)
+    differing = sql.total(sql.when("new_size <> old_size", "n"))
+    if rows := grid.engine.rows(sql.select([differing], both_rows))[0][0]:
+        raise InputError(
+            f"{grid.place}: '{new.scan.name}' and '{old.scan.name}' differ in the number of trials for "
+            f"{counted(rows, 'key')}.\n  {grid.requirement.id} compares in pairs, so both releases need the "
+            "same trials. For an unpaired comparison, remove 'key' from one of them."
+        )
+    measures = (Measure(f"n * {side}_outcome", "n * new_size", "TRUE", "TRUE") for side in ("new", "old"))
+    pairs = _summed_by_cluster(grid, new, both_rows, measures)
+    if not grid.requirement.stated.collapse:
+        changes = (f"n * greatest({sign}(new_outcome - old_outcome), 0)" for sign in "+-")
+        worse, better = grid.sums(list(map(sql.total, changes)), grid.sliced(new, both_rows))
+        pairs = replace(pairs, newly_failed=worse, newly_fixed=better)
     grid.engine.drop(both_rows)
     return pairs
 
@@ -57,6 +79,12 @@ def paired_by_cluster(grid: Grid, new: Selection, old: Selection, apart: Release
         grid, f"{ours} AS ours JOIN {theirs} AS theirs ON {same}", "ours.s", new.measure.events_fail
     )
     return pairs if np.array_equal(pairs.first.size, apart.first.size) else apart
+
+
+def _summed_by_cluster(grid: Grid, new: Selection, both_rows: str, measures: Iterable[Measure]) -> Pairs:
+    ours, theirs = (tallies.by_cluster(grid, new, measure, both_rows) for measure in measures)
+    on = f"USING ({', '.join(['s', *new.cluster.names])})"
+    return _of_clusters(grid, f"{ours} AS ours JOIN {theirs} AS theirs {on}", "s", new.measure.events_fail)
 
 
 def _of_clusters(grid: Grid, clusters: str, number: str, events_fail: bool) -> Pairs:
@@ -106,20 +134,33 @@ def _has_partner(one: Selection, other: Selection, test: str = "TRUE") -> str:
 
 
 def joined(
-    grid: Grid, new: Selection, old: Selection, new_outcome: str, old_outcome: str, *, each_row: bool = False
+    grid: Grid,
+    new: Selection,
+    old: Selection,
+    new_outcome: str,
+    old_outcome: str,
+    *,
+    each_row: bool = False,
+    with_sizes: bool = False,
 ) -> str:
     """The release's atoms, with `new_outcome` and `old_outcome`. Counts show up an unmatched key.
 
-    Pairs that are alike share a row, unless they have an order or `each_row` is asked for.
+    Pairs that are alike share a row, unless they have an order or `each_row` is asked for. `with_sizes` adds
+    each row's trials, as `new_size` and `old_size`.
     """
     if len(new.key.names) != len(old.key.names):
         raise InputError(
             f"{grid.place}: '{new.scan.name}' and '{old.scan.name}' need as many columns in their 'key'."
         )
-    ours = sql.select(["*", f"{new_outcome} AS new_outcome"], new.scan.rows, where=_trials(new))
-    theirs = sql.select([*old.key.names, f"{old_outcome} AS old_outcome"], old.scan.rows, where=_trials(old))
-    source = f"({ours}) AS ours JOIN ({theirs}) AS theirs ON {_same_key(new, old)}"
+    of_new, of_old = [f"{new_outcome} AS new_outcome"], [f"{old_outcome} AS old_outcome"]
     kept = [*new.scan.names("key"), *new.cluster.names, "new_outcome", "old_outcome"]
+    if with_sizes:
+        of_new.append(f"{new.measure.trials} AS new_size")
+        of_old.append(f"{old.measure.trials} AS old_size")
+        kept += ["new_size", "old_size"]
+    ours = sql.select(["*", *of_new], new.scan.rows, where=_trials(new))
+    theirs = sql.select([*old.key.names, *of_old], old.scan.rows, where=_trials(old))
+    source = f"({ours}) AS ours JOIN ({theirs}) AS theirs ON {_same_key(new, old)}"
     query = (
         sql.select([*kept, *filter(None, [new.order]), "n"], source)
         if new.order or each_row

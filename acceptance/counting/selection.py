@@ -156,8 +156,13 @@ def select(
 
 def _several(measure: Measure, requirement: ResolvedRequirement, data: DataSet) -> list[Fault]:
     """Where a row may hold one trial only."""
-    if requirement.stated.window or requirement.paired:
-        remedy = "Windows and pairs need one row a trial."
+    if requirement.stated.window:
+        remedy = "Windows need one row a trial."
+    elif requirement.paired and not requirement.side.data.cluster_columns:
+        remedy = (
+            "Pairs of independent trials need one row a trial. To pair rows of counts, write  "
+            "correlated_by: row  and say how a row counts."
+        )
     elif (
         data.weighted_by and data.correlated_by and not data.cluster_columns and not requirement.criterion.per
     ):

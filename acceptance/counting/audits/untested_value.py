@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from acceptance.counting.axes import Axis, condition_key
 from acceptance.doubts import Doubt
+from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Column
+from acceptance.spec.groups import defined_columns, lineage
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables import sql
 from acceptance.tables.atoms import Term
@@ -17,18 +19,22 @@ _FIRST = 10_000  # rows
 
 
 def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequirement]) -> list[str]:
-    """The conditions with declared values that none of the file's requirements slices by.
+    """The conditions with declared values that no requirement of the gate slices by.
 
     Exempt are outcomes, an event log's values, which need not occur, and those that `where` chooses.
     """
     name, data = plan.name, plan.data
-    readers = [r for r in requirements if any(name in (side.name, side.exposure_name) for side in r.sides)]
-    if data.exposure_from or not readers:
+    readers = [r for r in requirements if _read_through(r, name)]
+    heirs = [data, *(each for r in readers for each in _read_through(r, name))]
+    if any(each.exposure_from for each in heirs) or not readers:
         return []
-    sliced = {fold(each) for r in readers for each in (*r.stated.per, *(r.stated.mix or ()))}
-    texts = [data.actual, data.predicted, data.where, *(metric.events for metric in data.metrics.values())]
+    gating = [r for r in readers if not r.stated.advisory] or readers
+    sliced = {fold(each) for r in gating for each in (*r.stated.per, *(r.stated.mix or ()))}
+    texts = [text for each in heirs for text in (each.actual, each.predicted, each.where)]
+    texts += [metric.events for each in heirs for metric in each.metrics.values()]
     texts += [r.criterion.value for r in readers]
-    exempt = set(plan.columns_read(*(parse_expression(text) for text in texts if text)))
+    aggregated = (node for each in heirs for node in defined_columns(each).values())
+    exempt = set(plan.columns_read(*aggregated, *(parse_expression(text) for text in texts if text)))
     return [
         each
         for each, condition in data.conditions.items()
@@ -36,6 +42,14 @@ def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequireme
         and fold(each) not in sliced
         and not {*plan.columns_read(Column(each))} <= exempt
     ]
+
+
+def _read_through(requirement: ResolvedRequirement, name: str) -> list[DataSet]:
+    """A data set and those derived from it that the requirement reads, if it reads that one at all."""
+    counted = (each for side in requirement.sides for each in (side.name, side.exposure_name) if each)
+    chains = (lineage(each, requirement.data_sets) for each in counted)
+    names = (each for chain in chains if name in chain for each in chain[: chain.index(name) + 1])
+    return [requirement.data_sets[each] for each in names]
 
 
 def untested_values(scan: Scan, plan: ScanPlan, names: Sequence[str]) -> dict[str, list[str]]:
@@ -70,6 +84,8 @@ def untested_value(
         for value in values
     }
     for name, values in untested.items():
+        if fold(name) in map(fold, stated.per):  # which only an advisory requirement can
+            continue
         missed = [value for value in values if (fold(name), fold(value)) not in excepted]
         if missed and not chosen_by & {*scan.columns_read(Column(name))}:
             yield Doubt(

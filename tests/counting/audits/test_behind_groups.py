@@ -44,3 +44,11 @@ def test_subtotals_among_the_rows_that_are_summed(grouped):
     )
     assert doubts_in(grouped(rows, groups, RATE)) == ["total-row"]
     assert grouped(rows, groups, RATE, where="driven < 2000").doubts == []
+
+
+def test_a_value_that_the_rows_declare_and_lack(grouped):
+    groups = events_of("failed") | {"columns": {"failed": "any(result == 'fail')"}}
+    table, outcomes = "id,sky,result\n400 × $N,clear,pass\n", {"result": ["pass", "fail"]}
+    assert grouped(table, groups, LOSS, conditions=outcomes).verdict == "pass"
+    result = grouped(table, groups, LOSS, conditions=outcomes | {"sky": ["clear", "fog"]})
+    assert doubts_in(result) == ["untested-value"]

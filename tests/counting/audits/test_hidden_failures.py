@@ -161,6 +161,24 @@ def test_a_declared_value_that_nothing_looks_at(check):
     assert check(rows, data).verdict == "pass"
 
 
+def test_an_advisory_requirement_stands_in_for_no_other():
+    rows = {"t": pd.DataFrame({"miss": [0] * 900 + [1], "error": [0.1] * 900 + [None], "sky": "clear"})}
+    data = {"correlated_by": "none", "actual": True, "predicted": "not miss"}
+    asked = [
+        {"id": "P", "criterion": "p99(error) <= 0.5", "where": "not miss"},
+        {"id": "M", "criterion": "miss_rate <= 1%", "per": "sky", "advisory": True},
+    ]
+    spec = {"data": {"t": data | {"conditions": {"sky": ["clear", "fog"]}}}, "requirements": asked}
+    gating, advisory = acceptance.check(spec, rows).requirements
+    assert (sorted(doubts_in(gating)), advisory.doubts) == (["unknown-outcome", "untested-value"], [])
+
+
+def test_a_column_with_both_5_1_and_5_10_holds_two_releases(counts):
+    data, table = {"conditions": {"release": ["5.1"]}}, "label,score,release\n1,0.1,5.10\n"
+    assert counts(table, data, per="release") == {"5.1": (1, 1)}
+    assert counts(table + "1,0.9,5.1\n", data, per="release") == {"5.1": (0, 1), "5.10": (1, 1)}
+
+
 def test_release_5_1_is_not_release_5_10(counts):
     data = {"conditions": {"release": ["5.10", "2.0"]}}
     table = "label,score,release\n1,0.9,5.1\n1,0.9,2\n"
