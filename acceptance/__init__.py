@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from acceptance.api.plan import plan as plan
     from acceptance.api.result import CheckResult as CheckResult
     from acceptance.api.result import read_result as read_result
+    from acceptance.api.sample import sample as sample
     from acceptance.api.selftest import selftest as selftest
     from acceptance.api.threshold import threshold as threshold
     from acceptance.api.verify import verify as verify
@@ -45,6 +46,7 @@ __all__ = [
     "pack",
     "plan",
     "read_result",
+    "sample",
     "selftest",
     "sign",
     "threshold",
@@ -57,6 +59,7 @@ _LAZY = {
     "lint": "lint",
     "failing_rows": "failing_rows",
     "match": "match",
+    "sample": "sample",
     "explore": "explore",
     "curves": "curves",
     "threshold": "threshold",

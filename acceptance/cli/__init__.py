@@ -22,6 +22,7 @@ COMMANDS = (
     "lint",
     "check",
     "plan",
+    "sample",
     "bound",
     "report",
     "diff",

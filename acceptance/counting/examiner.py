@@ -23,6 +23,8 @@ from acceptance.counting.audits.unknown_outcome import unknown_outcome
 from acceptance.counting.audits.untested_value import untested_value, untested_values
 from acceptance.counting.count_plan import Audit
 from acceptance.counting.counter import Release, RequirementCounter
+from acceptance.counting.draws.drawn_scan import DrawnScan, whole_pool
+from acceptance.counting.draws.record import DrawRecord
 from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.tables import sql
@@ -38,7 +40,12 @@ class Examiner:
         self._session = session
         self._repeats = {name: RepeatedRows(scan) for name, scan in scans.items()}
         self._untested: dict[str, dict[str, list[str]]] = {}
-        self._unmet = {name: list(unmet_rows(scan)) for name, scan in scans.items()}
+        self._unmet = {name: list(unmet_rows(whole_pool(scan))) for name, scan in scans.items()}
+        self._unrecorded = {
+            name: list(DrawRecord(scan.pool, scan.source.record).doubts())
+            for name, scan in scans.items()
+            if isinstance(scan, DrawnScan) and scan.source.record
+        }
         self._similar: dict[object, list[Doubt]] = {}
 
     def doubts(self, counter: RequirementCounter) -> list[Doubt]:
@@ -63,6 +70,7 @@ class Examiner:
         yield from scan.source.doubts
         yield from () if scan.data.origin else empty_files(scan)
         yield from self._unmet[name]
+        yield from self._unrecorded.get(name, ())
         yield from undeclared_outcome(counter.grid, selection, audit.spelling)
         if (ids := (selection.cluster, selection.key)) not in self._similar:
             self._similar[ids] = list(similar_ids(scan, selection))

@@ -243,8 +243,6 @@ class DataSet(Model):
         return self
 
     def _check_weights(self) -> None:
-        if self.weighted_by:  # TEMPORARY
-            raise InputError("'weight' and 'sample' are not supported yet.")
         if self.weight and self.largest_weight is None:
             raise InputError(
                 "'weight' needs 'largest_weight': the most that the sampling design can give a row. No "

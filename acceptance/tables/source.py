@@ -56,7 +56,9 @@ class Source:
         self.needed_care = False  # whether its files have had to be read with care
         self._patterns, self._doubts_of_readers = patterns(data_set, run), list[Doubt]()
         self.files = self._find(data_set, run)
-        hasher.start(self.files)
+        self.record = data_set.record  # of the draw, for a data set with `sample`
+        self._recorded = [File(self.record)] if self.record and self.record.is_file() else []
+        hasher.start([*self.files, *self._recorded])
 
     def _find(self, data_set: NamedDataSet, run: Run) -> list[File]:
         name, (paths, start) = self.name, patterns(data_set, run)
@@ -168,6 +170,6 @@ class Source:
         return f"a DataFrame of {rows:,} rows. The columns that were read ({names}) have the SHA-256 {sha256}"
 
     def records(self) -> list[FileRecord]:
-        digests = ((file, self._hasher.of(file)) for file in self.files)
+        digests = ((file, self._hasher.of(file)) for file in (*self.files, *self._recorded))
         records = [FileRecord(path=self.portable(f.path), sha256=d.sha256, bytes=d.size) for f, d in digests]
         return records + [record for join in self.joins for record in join.source.records()]

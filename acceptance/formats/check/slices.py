@@ -354,6 +354,12 @@ class Reading:
             words.append(f"at {numbers.nearest(found.share_of_positives, percent=True)} positives")
         return ", ".join(words)
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the estimate and the bounds are weighted, while the counts are plain."""
+        definition = self.requirement.definition
+        return bool(definition and (definition.weight or definition.sample))
+
     def counts(self, measured: Measured) -> str:
         """`missed in 69 of 1,260 frames, from 420 tracks`, or `18 in 99,359 km, from 150 drives`."""
         events, size = numbers.amount(measured.events), numbers.amount(size_of(measured))
@@ -362,6 +368,9 @@ class Reading:
         built_in = BUILT_IN.get(self.requirement.limit.metric.lower())
         if built_in and built_in.name in _EVENTS_IN and self.requirement.counted != "windows":
             counts = f"{_EVENTS_IN[built_in.name]} in {counts}"
-        if measured.clusters is None or self.requirement.counted == "clusters":
-            return counts
-        return f"{counts}, from {numbers.counted(measured.clusters, self.cluster_noun)}"
+        if measured.clusters is not None and self.requirement.counted != "clusters":
+            counts += f", from {numbers.counted(measured.clusters, self.cluster_noun)}"
+        if self.is_weighted:
+            effective = measured.effective_trials if isinstance(measured, SliceResult) else None
+            counts += ", before weighting" + (f" ({effective:,.0f} effective trials)" if effective else "")
+        return counts
