@@ -12,7 +12,7 @@ from acceptance.spec.parts import parts_of
 from acceptance.spec.requirements import Waiver
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slice_limits import with_limit
-from acceptance.spec.slices import is_named
+from acceptance.spec.slices import is_named, undeclared_conditions
 from acceptance.words import fold, joined, shorten, suggestion
 
 
@@ -53,7 +53,7 @@ def _of_entry(requirement: ResolvedRequirement, named: dict[str, tuple[str, ...]
     for name, values in named.items():
         condition = requirement.side.data.condition(name)
         if fold(name) not in map(fold, stated.sliced_by):
-            add = condition or not stated.sliced_by
+            add = (condition and not undeclared_conditions(requirement)) or not stated.sliced_by
             remedy = "Add it to 'per'." if add else suggestion(name, stated.sliced_by)
             yield f"the requirement is not sliced by '{shorten(name)}'. {remedy}"
         elif condition and (declared := condition.declared):

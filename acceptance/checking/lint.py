@@ -65,7 +65,12 @@ def _restated(requirement: ResolvedRequirement) -> Restatement:
     needs = {part.criterion.text: least for part in parts if (least := least_evidence(part))}
     common = next(iter(needs.values())) if len(set(needs.values())) == 1 else None
     return Restatement(
-        stated.id, stated.title, sentence(requirement), slices, common, {} if common else needs
+        stated.id,
+        stated.title,
+        sentence(requirement) + " It is only advisory." * stated.advisory,
+        slices,
+        common,
+        {} if common else needs,
     )
 
 

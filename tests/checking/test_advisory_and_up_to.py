@@ -26,6 +26,9 @@ def test_an_advisory_failure_is_shown_and_holds_nothing_back():
         "fail",
     )
     assert "NICE is not met, but only advisory" in " ".join(str(result).split())
+    assert "only advisory" in str(acceptance.lint({"data": DATA, "requirements": [ADVISORY]})).replace(
+        "\n  ", " "
+    )
     junit = ElementTree.fromstring(result.to_junit())
     assert (len(junit.findall(".//failure")), len(junit.findall(".//skipped"))) == (0, 1)
     result.to_json("result.json")

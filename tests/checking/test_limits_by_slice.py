@@ -84,6 +84,7 @@ TRACKS = {"correlated_by": "track", "largest_cluster": 4, "burst": 2}
         ("f1 >=", "0.9", "0.995", {}, {}),
         ("auc >=", "0.7", "0.99", {}, {}),
         ("mean(error) <=", "0.2", "0.05", {"range": [0, 2]}, TRACKS),
+        ("mean(error) <=", "baseline + 0.1", "baseline + 0.001", {"range": [0, 2], "baseline": "old"}, {}),
         ("rms(error) <=", "0.4", "0.1", {"range": [0, 2]}, {}),
         ("p90(error) <=", "0.4", "0.15", {}, {}),
         ("p90(error) <=", "0.4", "0.15", {}, TRACKS),
