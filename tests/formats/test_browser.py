@@ -1,23 +1,10 @@
 """The report in real Chromium. The fixture `opened` fails on any console message or request."""
 
-import io
-
 import pytest
+from browsing import printed, visible
 from made_results import blocked, hostile, many
 
 from acceptance.formats.check.html import result_html
-
-
-def visible(page, selector):
-    return page.locator(f"{selector}:visible").all_inner_texts()
-
-
-def printed(page, paper):
-    pypdf = pytest.importorskip("pypdf", reason="install the extra 'browser'")
-    return [
-        " ".join(sheet.extract_text().split())
-        for sheet in pypdf.PdfReader(io.BytesIO(page.pdf(format=paper))).pages
-    ]
 
 
 def test_the_filter_hides_what_passed_and_brings_it_back(opened):

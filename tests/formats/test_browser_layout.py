@@ -5,9 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from detectors import SKY, file_of, frames
 from every_kind import checked
 from made_results import blocked, hostile, many, passing, requirement, result, waiver
 
+import acceptance
 from acceptance.formats.check.html import result_html
 
 
@@ -28,26 +30,52 @@ REPORTS = {
         requirement({LONG: (9, 10)}, per=LONG, id=LONG), title=LONG, labels={LONG: LONG}
     ),
 }
-every_report = pytest.mark.parametrize("name", REPORTS)
+DETECTOR = file_of({"criterion": "miss_rate <= 9%", "per": "sky"}, "fpr <= 12%", "auc >= 0.9", **SKY)
+PAGES = {name: lambda made=made: result_html(made()) for name, made in REPORTS.items()} | {
+    "plan": cache(lambda: acceptance.plan("miss_rate <= 1%", expect="0.5%").to_html()),
+    "threshold": cache(lambda: acceptance.threshold(DETECTOR, {"t": frames()}).to_html()),
+}
+every_page = pytest.mark.parametrize("name", PAGES)
 
 
-@every_report
-def test_axe_finds_nothing_serious(opened, name):
+def serious_faults(page):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="install the extra 'browser'")
-    found = axe.Axe().run(opened(result_html(REPORTS[name]()))).response["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+    violations = axe.Axe().run(page).response["violations"]
+    return [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
 
 
-@every_report
-def test_the_page_does_not_scroll_sideways_at_400_px(opened, name):
-    assert (
-        opened(result_html(REPORTS[name]()), width=400).evaluate("document.documentElement.scrollWidth")
-        <= 400
-    )
+def colour(page, selector, of):
+    return page.locator(selector).first.evaluate(f"node => getComputedStyle(node).{of}")
 
 
-@every_report
-def test_nothing_is_wider_than_an_a4_page(opened, name):
-    page = opened(result_html(REPORTS[name]()), width=688)  # 210 mm, less the margins
+@every_page
+def test_axe_finds_nothing_serious(opened, name):
+    assert serious_faults(opened(PAGES[name]())) == []
+
+
+@pytest.mark.parametrize("name", ["blocked", "plan", "threshold"])
+def test_dark_mode_keeps_its_contrast_and_prints_on_white(opened, name):
+    page = opened(PAGES[name](), color_scheme="dark")
+    assert colour(page, "html", "backgroundColor") == "rgb(20, 24, 30)"
+    assert serious_faults(page) == []
+    page.emulate_media(media="print")
+    assert colour(page, "html", "backgroundColor") == "rgb(255, 255, 255)"
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_high_contrast_keeps_the_bounds_the_shading_and_the_charts(opened, scheme):
+    page = opened(PAGES["blocked"](), forced_colors="active", color_scheme=scheme)
+    ink = colour(page, "body", "color")
+    assert colour(page, ".plot i", "backgroundColor") == colour(page, ".grid .fail", "backgroundColor") == ink
+    assert "gradient" in colour(page, "td.plot div", "backgroundImage")
+    chart = opened(PAGES["plan"](), forced_colors="active", color_scheme=scheme)
+    assert colour(chart, ".chart svg svg path", "stroke") == ink
+
+
+@every_page
+def test_nothing_is_wider_than_a_phone_or_an_a4_page(opened, name):
+    page = opened(PAGES[name](), width=400)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    page.set_viewport_size({"width": 688, "height": 900})  # 210 mm, less the margins
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 688

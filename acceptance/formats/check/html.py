@@ -1,6 +1,7 @@
 """The report: one offline HTML file. Its parts are the templates under `report/`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from acceptance.formats.check import curve_charts, plots, slices, steps
@@ -12,16 +13,16 @@ from acceptance.formats.check.summary import Summary
 from acceptance.formats.common.pages import compile_templates, render_page
 from acceptance.formats.common.text import one_line
 from acceptance.results.records import Measured, Result
-from acceptance.words import plural
+from acceptance.words import counted, plural
 
 _METHODS = {
     "clopper-pearson": "Clopper-Pearson (exact)",
     "garwood": "Garwood's Poisson bound (exact)",
     "rule-of-three": "the rule of three",
-    "gaffke": "Gaffke's bound for clusters (proven)",
-    "gaffke-paired": "Gaffke's bound on the change within each pair (proven)",
-    "gaffke-unpaired": "Gaffke's bound on each release, at half of the risk (proven)",
-    "poisson-form": "the Poisson form of Gaffke's bound, in the stated mix (checked by simulation)",
+    "gaffke": "Gaffke's bound for clusters",
+    "gaffke-paired": "Gaffke's bound on the change within each pair",
+    "gaffke-unpaired": "Gaffke's bound on each release, at half of the risk",
+    "poisson-form": "the Poisson form of Gaffke's bound, in the stated mix",
     "prevalence-gaffke": "Gaffke's bound on recall and false positive rate, at the stated prevalence",
     "worst-cluster": "the worst-cluster bound (approximate)",
     "burst": "the burst bound (approximate)",
@@ -36,6 +37,11 @@ _METHODS = {
     "mover": "each release's bounds, combined by square-and-add (approximate)",
     "mover-paired": "bounds on the pairs that differ, combined by square-and-add (approximate)",
     "conditional-ratio": "the conditional ratio of two rates (exact)",
+}
+_GUARANTEES = {
+    "proven": "The bounds are proven to keep their confidence",
+    "simulated": "The bounds kept their confidence in simulations, with no proof",
+    "none": "The bounds carry no confidence",
 }
 
 
@@ -88,6 +94,7 @@ def _render(template: str, result: Result) -> str:
         finding=finding,
         failing_count=failing_count,
         methods_of=_methods_of,
+        guarantee_of=_guarantee_of,
         css_text=_css_text,
     )
 
@@ -100,3 +107,12 @@ def _css_text(text: str) -> str:
 def _methods_of(measurements: Iterable[Measured]) -> str:
     methods = dict.fromkeys(measured.method for measured in measurements)
     return "; ".join(_METHODS.get(method, method) for method in methods) or "none"
+
+
+def _guarantee_of(measurements: Iterable[Measured]) -> str:
+    """Nothing for a result of the first release, which does not record it."""
+    counts = Counter(each.guarantee for each in measurements if each.guarantee and each.method != "observed")
+    return " ".join(
+        _GUARANTEES[guarantee] + f" in {counted(n, 'slice')}" * (len(counts) > 1) + "."
+        for guarantee, n in counts.items()
+    )

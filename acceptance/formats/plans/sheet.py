@@ -1,7 +1,7 @@
 """A plan as people read it. The terminal, the page and the notebook all show one `Sheet`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _TERMINAL_ROWS = 25
 _PAGE_ROWS = 5000
@@ -73,9 +73,26 @@ class Sheet:
     def rows(self) -> int:
         return sum(section.rows for section in self.sections)
 
+    @property
+    def repeated_notes(self) -> list[str]:
+        """Each once, with the sections that it belongs to."""
+        return [f"For {', '.join(names)}: {note}" for note, names in self._sections_by_repeated_note.items()]
+
+    @property
+    def _sections_by_repeated_note(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for section in self.sections:
+            for note in section.notes:
+                names.setdefault(note, []).append(section.title.partition(": ")[0])
+        return {note: own for note, own in names.items() if own[1:]}
+
     def drawn(self) -> list[DrawnSection]:
-        """The sections that have something to show on a page."""
-        every = (DrawnSection(each, f"s{n}", each.figures()) for n, each in enumerate(self.sections, 1))
+        """The sections that have something to show on a page, without the notes that several share."""
+        repeated = self._sections_by_repeated_note
+        sections = (
+            replace(each, notes=[n for n in each.notes if n not in repeated]) for each in self.sections
+        )
+        every = (DrawnSection(each, f"s{n}", each.figures()) for n, each in enumerate(sections, 1))
         return [each for each in every if each.section.parts or each.figures]
 
 

@@ -45,7 +45,7 @@ function reveal(anchor) {
     if (filter) filter.checked = false;
     narrow();
   }
-  const fold = target.closest(".requirement")?.querySelector("details");
+  const fold = target.closest(".requirement")?.querySelector("details") ?? target.closest("details");
   if (fold) fold.open = true;
 }
 
