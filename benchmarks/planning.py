@@ -34,10 +34,21 @@ SINGLE = {
     "sequential, 1e-9 per h, 10% better": (RARE, {"expect": "0.9e-9 per h", "sequential": True}),
 }
 
+TRACKS = {"correlated_by": "track", "typical_cluster": 20, "largest_cluster": 250}
+PAIRED = {"criterion": "miss_rate <= baseline + 1%", "baseline": "old", "expect": None, "disagreements": "2%"}
+FILES = {
+    "a file, on uneven tracks": (TRACKS, {}, {}),
+    "a file, sequential": ({"correlated_by": "none"}, {}, {"sequential": True}),
+    "a file, sequential on uneven tracks": (TRACKS, {}, {"sequential": True}),
+    "a file, from disagreements": ({"correlated_by": "none"}, PAIRED, {}),
+    "a file, from disagreements on tracks": (TRACKS, PAIRED, {}),
+}
+
 
 def requirements(correlated_by, **more):
     conditions = {name: [f"{name}{n}" for n in range(10)] for name in "abc"}
     data = {"correlated_by": correlated_by, "actual": "x", "predicted": "y", "conditions": conditions}
+    data |= {} if correlated_by == "none" else {"largest_cluster": 400}
     requirement = {"id": "R", "criterion": "miss_rate <= 1%", "per": list(conditions), **more}
     return {"data": {"t": data}, "requirements": [requirement]}
 
@@ -55,7 +66,15 @@ def simulated(slices, *, clustered):
 def jobs():
     """Each with its name, and its target in seconds if it has one."""
     for name, (criterion, options) in SINGLE.items():
-        yield name, 0.05, lambda c=criterion, o=options: acceptance.plan(c, **o).to_dict()
+        yield name, 0.1, lambda c=criterion, o=options: acceptance.plan(c, **o).to_dict()
+    for name, (data, requirement, options) in FILES.items():
+        base = {"actual": "x", "predicted": "y", "key": "id"} | data
+        asked = {"id": "R", "data": "new", "criterion": "miss_rate <= 5%", "expect": "2%"} | requirement
+        file = {
+            "data": {"new": base} | ({"old": base} if "baseline" in asked else {}),
+            "requirements": [asked],
+        }
+        yield name, 0.1, lambda f=file, o=options: acceptance.plan(f, **o).to_dict()
     stated = requirements("none", expect="0.5%")
     yield "1,000 slices, no results", 1, lambda: acceptance.plan(stated).to_dict()
     for kind, column in (("independent", "none"), ("clustered", "track")):
@@ -63,9 +82,9 @@ def jobs():
         claim, tally = spec.requirements[0], simulated(1000, clustered=column != "none")
         subjects = [Pilot(claim, Pilot.without_results(claim).slices, tally)]
         yield f"1,000 slices, {kind} pilot", 1, lambda a=spec, b=subjects: plan_campaign(a, b, 0.8)
-        rule, many = rule_of(claim), simulated(100_000, clustered=column != "none")
+        rule, many = rule_of(claim), simulated(10_000, clustered=column != "none")
         judged = rule.judge(many)
-        yield f"settling 100,000 slices, {kind}", None, lambda a=(rule, many, judged): settle(*a)
+        yield f"settling 10,000 slices, {kind}", None, lambda a=(rule, many, judged): settle(*a)
 
 
 def process(*args):

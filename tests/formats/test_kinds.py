@@ -66,7 +66,7 @@ def test_the_report_shows_what_the_verdict_rests_on(result, identifier, shown):
         ("MIX", "in the stated mix (unweighted: detected in 380 of 400 trials"),
         ("PAIRED", "against the baseline's 4.00% (missed in 2 of 50 tracks), a difference of 16.0%"),
         ("RATIO", "a ratio of 0.500"),
-        ("SEQUENTIAL", "Go on testing: it would pass at a total of"),
+        ("SEQUENTIAL", "Go on testing: a total of"),
         ("AUC", "auc is 0.900 (20 positives and 80 negatives)"),
         ("PREVALENCE", "(18 detected in 20 positives, 8 false alarms in 80 negatives)"),
         ("PRECISION", "69.2% at 20.0% positives"),
@@ -81,7 +81,7 @@ def test_junit_says_what_was_seen(result, identifier, said):
 @pytest.mark.parametrize("identifier", ["MIX", "AUC", "PREVALENCE", "RATIO"])
 def test_no_number_of_failures_is_promised_where_one_count_does_not_decide(result, identifier):
     step = words(section(result, identifier)).partition("next step")[2]
-    assert "at the observed rate" in step
+    assert "size with an 80% chance to pass" in step
     assert "with at most" not in step
 
 

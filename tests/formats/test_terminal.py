@@ -63,5 +63,5 @@ def test_every_kind_fits_80_columns_with_all_of_its_figures(on_a_terminal, monke
 
 def test_a_fail_does_not_hide_what_would_settle_the_inconclusive_slices():
     made = result(requirement({"fog": (50, 100), "rain": (0, 5), "snow": (0, 0)}, per="sky"))
-    assert "Next for sky=snow: Test it: 299 trials" in result_text(made)
-    assert "Next for sky=rain: A fresh test would pass on 299" in result_text(made, every_slice=True)
+    assert "Next for sky=snow: Test it: 1,941 trials" in result_text(made)
+    assert "Next for sky=rain: A fresh test of 1,941" in result_text(made, every_slice=True)

@@ -47,11 +47,16 @@ def test_a_fail_cites_the_bound_that_shows_it():
 def test_a_bound_just_over_the_limit_is_never_shown_as_the_limit():
     seen, step = told((0, 298))
     assert "its upper bound, 1.01%, does not meet the limit of 1%" in seen
-    assert step == "A fresh test would pass on 299 trials without a failure."
+    assert (
+        step == "A fresh test of 473 trials would have an 80% chance to pass if the true miss_rate is 0.168%."
+    )
 
 
 def test_an_untested_slice_says_how_much_to_test():
-    assert told((0, 0)) == ("It was never tested.", "Test it: 299 trials without a failure would pass.")
+    assert told((0, 0)) == (
+        "It was never tested.",
+        "Test it: 1,941 trials would have an 80% chance to pass if the true miss_rate is 0.500%.",
+    )
 
 
 def test_more_data_are_not_advised_where_the_estimate_is_beyond_the_limit():
@@ -125,8 +130,9 @@ def step_after(misses, trials, **keys):
     return next_step(reading, reading.worst)
 
 
-def test_one_early_miss_still_gets_the_size_that_would_pass_with_it():
-    assert step_after(1, 80).endswith("A pass takes a fresh test of 473 trials with at most 1 failure.")
+def test_one_early_miss_still_gets_a_size_but_results_that_are_plainly_worse_get_none():
+    assert "If that was bad luck, a fresh test of 1,941 trials" in step_after(1, 80)
+    assert step_after(12, 1000).endswith("more data like these cannot pass.")
 
 
 def test_a_sequential_test_that_drifts_away_from_its_pass_line_says_so():

@@ -228,3 +228,66 @@ def test_the_headline_is_no_all_clear_where_a_full_slice_does_not_pass():
     for misses, blocked in ((100, True), (0, False)):
         found = plan(asked, {"t": table(day=(misses, 3000), night=(0, 3000))})
         assert ("not every slice passes" in repr(found)) == blocked
+
+
+def test_the_headline_is_the_whole_size_and_never_the_top_up():
+    results = {"t": table(day=(3, 600))}
+    assert (
+        repr(plan(spec({"expect": "0.5%"}, conditions={}), results))
+        == "<Plan: A test of 1,941 positives in all>"
+    )
+    from_pilot = plan(spec({}, conditions={}), results)
+    assert repr(from_pilot) == "<Plan: A fresh test of 1,941 positives>"
+    assert "1,341" not in str(from_pilot)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "asked"),
+    [
+        ({}, "'weigh'"),
+        ({"largest_cluster": 300}, "typical_cluster: N"),
+        ({"weigh": "up to 30"}, "typical_cluster: N"),
+    ],
+)
+def test_unknown_sizes_of_clusters_are_asked_for_in_place_of_a_figure(sizes, asked):
+    found = plan(spec({"expect": "0.5%"}, correlated_by="track", **sizes))
+    assert (column(found, "needed"), found.power, found.collect) == ([None], None, [])
+    assert "State the sizes" in repr(found) and asked in column(found, "reason")[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "said"),
+    [
+        (spec({}, correlated_by="id", largest_cluster=10, typical_cluster=11), "cannot exceed"),
+        (spec({"disagreements": "2%"}), "'key' on both"),
+        (
+            comparison("miss_rate <= baseline", expect="baseline - 2%", disagreements="1%"),
+            "at least the change",
+        ),
+    ],
+)
+def test_assumptions_that_cannot_hold_are_refused(file, said):
+    with pytest.raises(InputError, match=said):
+        plan(file)
+
+
+@pytest.mark.parametrize(("expires", "needed"), [("2999-01-01", [1941, None]), ("2001-01-01", [2546, 2546])])
+def test_a_waived_slice_needs_no_test_until_its_waiver_expires(expires, needed):
+    waiver = {
+        "requirement": "r1",
+        "slice": {"light": "Night"},
+        "reason": "daytime trial",
+        "approved_by": "board",
+    }
+    file = spec({"per": "light", "expect": "0.5%"}) | {"waivers": [waiver | {"expires": expires}]}
+    found = plan(file, power="81%")
+    assert column(found, "needed") == needed and found.power >= 0.81
+
+
+def test_a_plan_speaks_of_driving_only_where_there_is_a_distance():
+    conditions = {"light": {"values": ["day", "night"], "shares": {"day": "80%", "night": "20%"}}}
+    for criterion, is_driven in (("miss_rate <= 1%", False), ("misses <= 1 per km", True)):
+        found = plan(
+            spec({"criterion": criterion, "per": "light"}, conditions=conditions, exposure={"km": "km"})
+        )
+        assert ("driving" in str(found)) == is_driven

@@ -105,6 +105,20 @@ def test_bursts_pass_as_often_as_stated(sizes, pilot):
     assert found == pytest.approx(stated, abs=0.07)
 
 
+@pytest.mark.parametrize(
+    ("limit", "expect"), [("miss_rate <= baseline + 1%", None), ("recall >= baseline - 1%", "0.5%")]
+)
+def test_a_comparison_planned_from_its_disagreements_alone_passes_as_often_as_stated(limit, expect):
+    def draw(rng, tests, n):
+        shares = [0.0075, 0.0125, 0.05, 0.93] if expect else [0.01, 0.01, 0.05, 0.93]
+        new, old, both, _ = rng.multinomial(n, shares, tests).T * 1.0
+        return Pairs.of(new, old, both, new * 0 + n, events_fail="<" in limit)
+
+    requirement = {"criterion": limit, "baseline": "old", "disagreements": "2%", "expect": expect}
+    stated, found = stated_and_simulated(requirement, draw, key="id")
+    assert found == pytest.approx(stated, abs=0.04)
+
+
 def test_a_mix_passes_as_often_as_stated():
     def draw(rng, tests, n):
         sizes = np.ceil(n * np.array([0.7, 0.3]))

@@ -38,6 +38,10 @@ def test_it_needs_far_fewer_trials_than_the_fixed_plan(found):
     assert found.sequential["power"] >= 0.9
 
 
+def test_it_never_takes_more_than_twice_the_fixed_plan(found):
+    assert found.sequential["most_trials"] <= 2 * 2546
+
+
 def test_it_keeps_the_risk_even_if_nobody_gives_up(found):
     assert trial_by_trial(found.sequential["lines"], 0.01, giving_up=False)[0] <= 0.05
 

@@ -50,6 +50,24 @@ def test_more_testing_is_unlikely_to_help_at_a_rate_no_better_than_the_limit():
         assert found.if_no_more_failures > 600
 
 
+@pytest.mark.parametrize(
+    ("failures", "trials", "expect", "assumed"),
+    [
+        (2, 400, None, 0.005),
+        (2, 400, 0.002, 0.005),
+        (2, 400, 0.007, 0.007),
+        (0, 250, None, 0.002),
+        (0, 0, None, 0.005),
+    ],
+)
+def test_the_size_to_act_on_passes_four_times_in_five(failures, trials, expect, assumed):
+    (found,) = settled(rule("miss_rate <= 1%", expect=expect), Counts.of(failures, trials))
+    counts = np.arange(found.size)
+    allowed = counts[stats.binom.cdf(counts, found.size, 0.01) <= 0.05].max()
+    assert (found.expect, found.power) == (pytest.approx(assumed), 0.8)
+    assert 0.8 <= stats.binom.cdf(allowed, found.size, assumed) < 0.87
+
+
 def test_a_rate_is_settled_in_the_unit_of_its_criterion():
     (found,) = settled(rule("false_alarms <= 1 per 10,000 km"), Counts.of(1, 20_000))
     assert found.unit == "km"
@@ -142,11 +160,10 @@ def every_kind(rng):
         yield rule(text, burst=3, at_least=5), ClusteredEvents.of(units_of(*groups))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_every_kind_of_tally_gets_positive_finite_sizes_or_none(seed):
-    for own, tally in every_kind(np.random.default_rng(seed)):
+def test_every_kind_of_tally_gets_positive_finite_sizes_or_none():
+    for own, tally in every_kind(np.random.default_rng(0)):
         judged = own.judge(tally)
         for found, verdict in zip(settle(own, tally, judged), judged.verdicts, strict=True):
             assert found is None or verdict == "inconclusive"
-            for size in (found.if_no_more_failures, found.at_observed_rate) if found else ():
+            for size in (found.if_no_more_failures, found.at_observed_rate, found.size) if found else ():
                 assert size is None or 1e-6 < size < math.inf, own

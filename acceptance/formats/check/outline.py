@@ -147,7 +147,7 @@ def _untested_blocker(reading: Reading, untested: list[SliceResult]) -> Blocker:
     more = f" and {len(names) - _UNTESTED_NAMED:,} more" * (len(names) > _UNTESTED_NAMED)
     where = "; ".join(map(shorten, names[:_UNTESTED_NAMED])) + more if untested[0].slice else ""
     seen = f"{len(untested):,} slices were never tested." if untested[1:] else "It was never tested."
-    largest = max(untested, key=lambda found: (found.settle and found.settle.if_no_more_failures) or 0)
+    largest = max(untested, key=lambda found: (found.settle and found.settle.size) or 0)
     return _blocker(reading, largest, where, seen, len(untested))
 
 

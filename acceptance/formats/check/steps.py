@@ -5,10 +5,9 @@ under `method: sequential`.
 """
 
 import math
-from collections.abc import Iterator
 
 from acceptance.formats.check.columns import Column
-from acceptance.formats.check.slices import Reading, size_of
+from acceptance.formats.check.slices import Reading
 from acceptance.formats.common import numbers
 from acceptance.results.records import Settle, SliceResult
 from acceptance.verdict import Verdict
@@ -19,7 +18,7 @@ _NO_BETTER = (
     "Look into the failures: the estimate is no better than the limit, so more data like these cannot pass."
 )
 _LOOK = "Look into the failures"
-_UNLIKELY = " At the observed rate, more testing is unlikely to help."
+_UNLIKELY = " With results like these, more testing is unlikely to help."
 
 
 def next_step(reading: Reading, found: SliceResult) -> str:
@@ -30,6 +29,8 @@ def next_step(reading: Reading, found: SliceResult) -> str:
     if found.verdict is Verdict.FAIL:
         start = f", starting from the failing {plural(reading.row_noun)}" * bool(requirement.failing_rows)
         return f"Improve the system{start}; then test afresh.{declare}"
+    if found.doubts == ["interim-look"]:
+        return f"Finish the planned test (doubt interim-look){_planned(reading, found, ': ')}.{declare}"
     if found.doubts and found.reason != "untested":
         return (
             f"Settle the {'doubts' if found.doubts[1:] else 'doubt'} {joined(found.doubts)} first.{declare}"
@@ -39,19 +40,17 @@ def next_step(reading: Reading, found: SliceResult) -> str:
     if found.reason == "at_least":
         return f"Plan a fresh test that meets at_least: {requirement.at_least}.{declare}"
     if found.reason == "untested":
-        if found.settle and (clean := found.settle.if_no_more_failures):
-            return f"Test it: {_size(reading, clean, found.settle)} without a failure would pass."
-        return "Test it."
-    ways, goes_on = ", or ".join(_ways(reading, found)), requirement.method == "sequential"
+        size = _planned(reading, found, ": ") or _likely(reading, found, ": ")
+        return f"Test it{size}."
+    goes_on = requirement.method == "sequential"
+    start = "a total of " if goes_on else "a fresh test of "
     if found.estimate is not None and not _on_good_side(reading, found, found.estimate):
-        takes = f" A pass takes {'a total' if goes_on else 'a fresh test'} of {ways}." if ways else ""
-        return _NO_BETTER + takes + declare
-    if goes_on:
-        step = "Go on testing" + (f": it would pass at a total of {ways}." if ways else ".")
-    else:
-        step = f"A fresh test would pass on {ways}." if ways else "Plan a fresh, larger test."
-    step += _UNLIKELY * bool(found.settle and found.settle.at_observed_rate is None)
-    return step + declare
+        likely = _likely(reading, found, f" If that was bad luck, {start}")
+        return _NO_BETTER + likely + "." * bool(likely) + declare
+    if likely := _likely(reading, found, f"Go on testing: {start}" if goes_on else start.capitalize()):
+        return f"{likely}.{declare}"
+    step = "Go on testing." if goes_on else "Plan a fresh, larger test."
+    return step + _UNLIKELY * bool(found.settle and found.settle.at_observed_rate is None) + declare
 
 
 def action(reading: Reading, found: SliceResult) -> str:
@@ -60,6 +59,8 @@ def action(reading: Reading, found: SliceResult) -> str:
         return "Improve the system"
     if found.reason == "untested":
         return "Test it"
+    if found.doubts == ["interim-look"]:
+        return "Finish the planned test"
     if found.doubts:
         return f"Settle {joined(found.doubts)}"
     if found.reason == "empty stratum":
@@ -73,55 +74,72 @@ def action(reading: Reading, found: SliceResult) -> str:
 
 def size_to_test(reading: Reading, found: SliceResult) -> str:
     """The size that goes with `action`, if there is one."""
-    is_testable = found.verdict is Verdict.INCONCLUSIVE and found.reason in (None, "untested")
-    is_testable &= action(reading, found) != _LOOK and not (found.doubts and found.reason is None)
-    return next(_ways(reading, found), "") if is_testable else ""
+    if found.verdict is not Verdict.INCONCLUSIVE or action(reading, found) == _LOOK:
+        return ""
+    if found.progress and (found.doubts == ["interim-look"] or found.reason == "untested"):
+        return _planned(reading, found, "")
+    is_testable = found.reason == "untested" or not (found.reason or found.doubts)
+    return _likely(reading, found, "", ", for") if is_testable else ""
 
 
 def size_columns(reading: Reading) -> list[Column]:
-    """For a table of inconclusive slices: the sizes at which each would pass."""
+    """For a table of inconclusive slices: the size to act on, and the true value that it is for."""
+    sized = [found.settle for found in reading.requirement.slices if found.settle and found.settle.size]
+    if not sized:
+        return []
 
-    def with_failures_seen(found: SliceResult) -> str | None:
-        settle = found.settle
-        if not (settle and settle.if_no_more_failures) or _failures(reading, found) is None:
-            return None
-        return _size(reading, settle.if_no_more_failures, settle)
+    def size(found: SliceResult) -> str | None:
+        settle = _to_act_on(found)
+        return _size(reading, settle.size, settle.unit) if settle and settle.size else None
 
-    def failures(found: SliceResult) -> str | None:
-        return with_failures_seen(found) and numbers.amount(_failures(reading, found))
-
-    def at_observed_rate(found: SliceResult) -> str | None:
-        if not found.settle or found.reason == "untested":
-            return None
-        size = found.settle.at_observed_rate
-        return _size(reading, size, found.settle) if size else "unlikely to pass"
+    def value(found: SliceResult) -> str | None:
+        settle = _to_act_on(found)
+        return _value(reading, settle) if settle else None
 
     each = ", in each release" * bool(reading.requirement.baseline)
-    every = [
-        Column(f"would pass on{each}", with_failures_seen),
-        Column("failures allowed", failures),
-        Column(f"{_as_observed(reading)}{each}", at_observed_rate),
+    return [
+        Column(f"size with {_chance(sized[0])}{each}", size),
+        Column(f"if the true {_subject(reading)} is", value),
     ]
-    return [column for column in every if any(map(column.cell, reading.requirement.slices))]
 
 
-def _ways(reading: Reading, found: SliceResult) -> Iterator[str]:
-    if not (settle := found.settle):
-        return
-    failures = _failures(reading, found)
-    each = " in each release" if found.comparison else ""
-    if settle.if_no_more_failures and failures is not None:
-        allowed = f"with at most {numbers.counted(failures, 'failure')}" if failures else "without a failure"
-        yield f"{_size(reading, settle.if_no_more_failures, settle)}{each} {allowed}"
-        if not failures:
-            return
-    if settle.at_observed_rate:
-        yield f"{_size(reading, settle.at_observed_rate, settle)}{each} {_as_observed(reading)}"
+def _to_act_on(found: SliceResult) -> Settle | None:
+    """A test that is still under way has its size from the plan."""
+    is_under_way = found.progress and (found.reason == "untested" or "interim-look" in (found.doubts or ()))
+    return found.settle if found.settle and found.settle.size and not is_under_way else None
 
 
-def _as_observed(reading: Reading) -> str:
-    is_counted = reading.kind.counts_events or not reading.kind.of_values
-    return "at the observed rate" if is_counted else "like those observed"
+def _likely(reading: Reading, found: SliceResult, start: str, link: str = " would have") -> str:
+    """The size that is likely to pass, after `start`. Empty if there is none."""
+    settle = _to_act_on(found)
+    if not (settle and settle.size):
+        return ""
+    size = _size(reading, settle.size, settle.unit) + " in each release" * bool(found.comparison)
+    value = f" if the true {_subject(reading)} is {_value(reading, settle)}" * (settle.expect is not None)
+    return f"{start}{size}{link} {_chance(settle)}{value}"
+
+
+def _planned(reading: Reading, found: SliceResult, start: str) -> str:
+    progress = found.progress
+    return f"{start}{_size(reading, progress.planned, progress.unit)} in all" if progress else ""
+
+
+def _chance(settle: Settle) -> str:
+    return f"an {settle.power or 0:.0%} chance to pass"
+
+
+def _subject(reading: Reading) -> str:
+    limit = reading.requirement.limit
+    return (
+        "share beyond the limit" if reading.kind.by_share_beyond else limit.against_baseline or limit.metric
+    )
+
+
+def _value(reading: Reading, settle: Settle) -> str:
+    if reading.kind.by_share_beyond:
+        return reading.beyond_scale.estimate(settle.expect)
+    is_ratio = reading.requirement.limit.against_baseline == "ratio"
+    return reading.scale.estimate(settle.expect) + reading.per * (not is_ratio)
 
 
 def _on_good_side(reading: Reading, found: SliceResult, estimate: float) -> bool:
@@ -131,23 +149,6 @@ def _on_good_side(reading: Reading, found: SliceResult, estimate: float) -> bool
     return (estimate < limit) == is_upper
 
 
-def _failures(reading: Reading, found: SliceResult) -> float | None:
-    """None where no one whole number of failures says what a test may have."""
-    if found.share_beyond:
-        failures = found.share_beyond.events
-    elif reading.is_upper:
-        failures = found.events
-    else:
-        failures = 0 if found.exposure is not None else size_of(found) - found.events
-    others = (
-        found.classes.false_alarms
-        if found.classes
-        else found.comparison and found.comparison.baseline.estimate
-    )
-    is_plain = not (found.classes or found.strata or found.comparison) and failures % 1 == 0
-    return failures if is_plain or not (failures or others) else None
-
-
-def _size(reading: Reading, size: float, settle: Settle) -> str:
+def _size(reading: Reading, size: float, unit: str) -> str:
     amount = numbers.amount(math.ceil(size)) if size >= 100 or size % 1 == 0 else numbers.upper(size)
-    return f"{amount} {reading.noun_for(settle.unit)}"
+    return f"{amount} {reading.noun_for(unit)}"
