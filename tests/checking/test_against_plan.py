@@ -42,6 +42,7 @@ def test_every_format_shows_the_progress():
     result = check(file(), results(600), plan=plan(file()))
     for shown in (str(result), result.to_html(), result.to_markdown(), result.to_junit()):
         assert "interim-look" in shown and "600 of 1,941" in " ".join(shown.split())
+    assert "30% of 1,941" in str(result) and "30% of 1,941" in result.to_html()
 
 
 def test_only_the_slices_that_are_short_are_held_back_even_if_the_plan_did_not_know_them():

@@ -1,5 +1,6 @@
 """The columns of a table of slices."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -62,8 +63,16 @@ def _estimate_header(reading: Reading) -> str:
     return reading.requirement.limit.against_baseline or ("observed" if reading.observed else "estimate")
 
 
+def _progress(found: SliceResult) -> str | None:
+    if not (progress := found.progress):
+        return None
+    share = math.floor(100 * progress.tested / progress.planned + 1e-7)  # never rounded up to 100%
+    return f"{share:,}% of {numbers.amount(progress.planned)}"
+
+
 def _further(reading: Reading) -> Iterator[Column]:
     scale = reading.scale
+    yield Column("of the plan", _progress)
     yield Column("newly failed", lambda s: _optional(s.comparison.newly_failed) if s.comparison else None)
     yield Column("share beyond limit", lambda s: _share_beyond(reading, s), decides=True)
     yield Column(
