@@ -15,9 +15,9 @@ from acceptance.counting.counter import RequirementCounter
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.kinds.rule import Rule
+from acceptance.planning.campaign import Pilot, outlook_for
 from acceptance.planning.definition import definition_of
 from acceptance.planning.least import unit_of
-from acceptance.planning.outlook import outlook_of
 from acceptance.planning.remarks import EACH_VALUE
 from acceptance.results.plans import PlannedRequirement, PlannedSlice, Progress, StoredPlan
 from acceptance.spec.loaded import Spec
@@ -80,7 +80,7 @@ class AgainstPlan:
         unit = unit_of(requirement)
         entries = self.planned.get(fold(requirement.id), ())
         planned = _matched(slices, [each for entry in entries if entry.unit == unit for each in entry.slices])
-        tested = outlook_of(requirement, rule, len(slices), tally).in_hand.tolist()
+        tested = outlook_for(Pilot(requirement, slices, tally)).in_hand.tolist()
         progress = [
             Progress(tested=size, planned=each.planned, unit=unit) if each and each.planned else None
             for each, size in zip(planned, tested, strict=True)

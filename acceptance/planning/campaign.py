@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Rule
 from acceptance.planning import remarks
@@ -100,6 +101,11 @@ class RequirementPlan:
         return rule_of(self.requirement)
 
     @property
+    def cluster(self) -> str:
+        """What the user calls one."""
+        return cluster_noun(self.requirement)
+
+    @property
     def is_smallest(self) -> bool:
         """Whether its sizes are those of a test without a failure, for want of an expected value."""
         sized = any(found.needed for found in self.slices)
@@ -159,7 +165,7 @@ class CampaignPlan:
 
 def plan_campaign(spec: Spec, pilots: Sequence[Pilot], power: float) -> CampaignPlan:
     """Slices are taken to pass independently, so each is sized for an equal factor of `power`."""
-    outlooks = [_outlook(pilot) for pilot in pilots]
+    outlooks = [outlook_for(pilot) for pilot in pilots]
     rated = sum(
         int((outlook.hopeful & pilot.to_size).sum())
         for pilot, outlook in zip(pilots, outlooks, strict=True)
@@ -187,7 +193,8 @@ def plan_campaign(spec: Spec, pilots: Sequence[Pilot], power: float) -> Campaign
     )
 
 
-def _outlook(pilot: Pilot) -> Outlook:
+def outlook_for(pilot: Pilot) -> Outlook:
+    """What to expect of a requirement of any kind, and what it has in hand."""
     rule = pilot.rule
     if pilot.baseline_alone and pilot.tally:
         return outlook_from_baseline(pilot.requirement, rule, pilot.tally)

@@ -102,18 +102,21 @@ def _assumed_rates(model: Model, observed: Floats, sizes: Floats, *, rounded: bo
     """The rate to size a fresh test for: the observed one, or the stated one if that is worse.
 
     A slice without a failure is not taken to be perfect. Unless a rate is stated, it gets half a failure,
-    but stays twice as good as the limit.
+    but stays twice as good as the limit. One that is no better than the limit gets the stated rate, or half
+    of the limit, if bad luck could explain its failures.
     """
-    rule = model.rule
-    if rule.expect is not None:
-        stated = rule.failure_rate(rule.expect)
-        return np.where(
-            sizes > 0, (np.minimum if model.wants_events else np.maximum)(observed, stated), stated
-        )
+    rule, stated = (
+        model.rule,
+        None if model.rule.expect is None else model.rule.failure_rate(model.rule.expect),
+    )
     if model.wants_events:
-        return observed
-    clean = np.minimum(quotient(0.5, model.draws(sizes), np.inf), model.limit / 2)
-    return np.where(observed > 0, observed, _rounded_towards(model.limit, clean) if rounded else clean)
+        return observed if stated is None else np.where(sizes > 0, np.minimum(observed, stated), stated)
+    hoped, draws = model.limit / 2 if stated is None else stated, model.draws(sizes)
+    clean = np.minimum(quotient(0.5 if stated is None else np.inf, draws, np.inf), hoped)
+    clean = _rounded_towards(model.limit, clean) if rounded and stated is None else clean
+    rates = np.where(observed > 0, np.maximum(observed, stated or 0), clean)
+    could_be_luck = model.chance(np.ceil(observed * draws - 1e-9) - 1, sizes, hoped) < 1 - rule.risk
+    return np.where(~model.is_better(rates) & could_be_luck, hoped, rates)
 
 
 def _likely_to_pass(model: Model, rates: Floats) -> tuple[Floats, Floats]:

@@ -60,6 +60,22 @@ def test_clusters_are_counted_and_not_their_rows():
     assert (result.requirements[0].slices[0].progress.tested, doubts(result)) == (1000, ["interim-look"])
 
 
+@pytest.mark.parametrize(
+    ("data", "requirement"),
+    [
+        ({"weight": "w", "largest_weight": 2}, {}),
+        ({}, {"criterion": "mean(score) >= 0.8", "range": [0, 1], "expect": 0.82}),
+        ({}, {"criterion": "p99(score) <= 1"}),
+        ({"exposure": {"km": "w"}}, {"criterion": "misses <= 1 per 100 km", "expect": "0.5 per 100 km"}),
+    ],
+)
+def test_a_first_batch_of_any_kind_is_held_back(data, requirement):
+    asked, batch = file(data, **requirement), results(700, w=1)
+    result = check(asked, batch, plan=plan(asked))
+    assert check(asked, batch).verdict == "pass"
+    assert (result.requirements[0].slices[0].progress.tested, doubts(result)) == (700, ["interim-look"])
+
+
 def test_a_plan_that_gave_no_size_lets_nothing_pass():
     asked, tracks = file({"correlated_by": "track", "largest_cluster": 2}), results(3000, track=range(3000))
     assert check(asked, tracks).verdict == "pass"
