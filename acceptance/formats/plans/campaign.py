@@ -12,7 +12,6 @@ from acceptance.formats.plans.labelling import labelling_parts, labelling_summar
 from acceptance.formats.plans.parts import as_one, by_requirement
 from acceptance.formats.plans.sheet import Section, Sheet, Table
 from acceptance.formats.plans.words import Words
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.campaign import CampaignPlan, Collection, RequirementPlan, SlicePlan
 from acceptance.planning.labelling import Labelling
 from acceptance.planning.least import has_clumps
@@ -87,8 +86,8 @@ def _what(source: Source, plan: CampaignPlan) -> str:
         return source.unit
     if source.unit != "clusters":
         return source.what
-    requirement = next(r.requirement for r in plan.requirements if source_of(r.requirement) == source)
-    return f"{plural(cluster_noun(requirement))} of {source.what}"
+    cluster = next(r.cluster for r in plan.requirements if source_of(r.requirement) == source)
+    return f"{plural(cluster)} of {source.what}"
 
 
 def _chances(plan: CampaignPlan) -> Iterator[str]:
@@ -212,7 +211,7 @@ def _requirement(planned: list[RequirementPlan], plan: CampaignPlan, *, charted:
     found = as_one(planned)
     requirement = found.requirement
     say = Words(Model(found.rule), clusters=found.unit == "clusters")
-    unit = say.unit.replace("clusters", plural(cluster_noun(requirement)))
+    unit = say.unit.replace("clusters", plural(found.cluster))
     basis = {
         "stated": " The expected value is the stated one.",
         "results": " Expected values are from the results.",
