@@ -51,7 +51,7 @@ _COLLAPSE = (
     "With 'collapse: any' or 'collapse: all', each cluster is one trial. That asks about whole clusters, "
     "and no longer about rows."
 )
-_REMEDIES = {"weigh": "Write  weigh: rows  on the requirement."}
+_REMEDIES = {"weigh": "Write  weigh: rows  on the requirement.", "normal": "Remove 'method'."}
 
 
 def _kind(criterion: Criterion, features: Iterable[Feature]) -> type[Rule]:

@@ -13,7 +13,7 @@ from scipy import special
 
 from acceptance.doubts import Doubt
 from acceptance.kinds.cluster_limits import size_doubts
-from acceptance.kinds.columns import Columns, as_counts
+from acceptance.kinds.columns import Columns, as_counts, as_numbers
 from acceptance.kinds.of_values import Forecast, OfValues
 from acceptance.kinds.rule import Estimate, Feature, Judgement, Problems, StoredKind
 from acceptance.spec.criteria import Criterion, Method
@@ -227,11 +227,19 @@ class Mean(OfValues):
     # Reporting
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
-        if tally.totals.clusters is None or self.method == "observed":
-            return {}
-        return {
-            "largest_cluster": [n or None for n in as_counts(self.unseen_size(tally.totals) * tally.tested)]
-        }
+        totals = tally.totals
+        columns: Columns = {}
+        assert isinstance(totals, Values)
+        if counter.selection.weight:  # Kish's: the equal units whose mean varies as much
+            units = totals.units
+            columns["effective_trials"] = as_numbers(
+                quotient(units.total(units.m) ** 2, units.total(units.m**2), np.nan)
+            )
+        if totals.clusters is not None and self.method != "observed":
+            columns["largest_cluster"] = [
+                n or None for n in as_counts(self.unseen_size(totals) * tally.tested)
+            ]
+        return columns
 
     def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
         return size_doubts(counter.requirement, tally.parts)

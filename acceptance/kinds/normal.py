@@ -88,7 +88,7 @@ class NormalMean(OfValues):
 
     def doubts(self, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
         assert isinstance(tally, Sample)
-        doubts, unfit = self.filters_on_value(counter), tally.fit * tally.tested.sum() < _SIGNIFICANCE
+        doubts, unfit = self.filters_on_value(counter), tally.fit < _SIGNIFICANCE / max(tally.tested.sum(), 1)
         if not unfit.any():
             return doubts
         worst = int(np.argmin(tally.fit))

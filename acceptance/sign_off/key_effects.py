@@ -27,6 +27,7 @@ from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.fields import Window
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.units import Quantity, conversion
+from acceptance.spec.values import Range
 from acceptance.words import fold
 
 
@@ -56,6 +57,13 @@ def _window(old: Window | None, new: Window | None) -> Effect:
     if old and new and old.length == new.length:
         return lower_is_stricter(old.failures, new.failures)
     return Effect.MAYBE_LAXER
+
+
+def _range(old: Range | None, new: Range | None) -> Effect:
+    """A narrower range makes the unseen value less bad."""
+    if old is None or new is None:
+        return Effect.MAYBE_LAXER
+    return most_worrying([lower_is_stricter(old.low, new.low), higher_is_stricter(old.high, new.high)])
 
 
 def _joins(old: Sequence[Join], new: Sequence[Join]) -> Effect:
@@ -153,6 +161,8 @@ REQUIREMENT: dict[str, Judge] = {
     "at_least": _at_least,
     "collapse": in_rising_strictness("all", "any"),
     "window": _window,
+    "range": _range,
+    "spread": harmless,
 }
 DATA_SET: dict[str, Judge] = {
     # Where the results lie changes with each release. Files that were dropped are told by their hashes.

@@ -23,12 +23,13 @@ class Ruler:
     axis: Axis
     limit: float
     side: str  # where the passing values lie: below or above the limit
+    lower_limit: float | None = None  # where there is one on each side
 
     @classmethod
     def of(cls, reading: Reading) -> "Ruler":
         """Wide enough for the estimates, yet one thin slice cannot squeeze the limit into a corner."""
         limit, slices = reading.requirement.limit, reading.requirement.slices
-        least, most = _range(reading)
+        least, most = reading.kind.ends
         estimates = [s.estimate for s in slices if s.estimate is not None] or [limit.value]
         bounds = [bound for s in slices for bound in (s.lower, s.upper) if bound is not None]
         best = least if reading.is_upper else most if limit.value >= 0.5 else math.inf
@@ -36,6 +37,7 @@ class Ruler:
         reach = max(10 * margin, 2 * median(abs(value - limit.value) for value in estimates)) or math.inf
         core = [limit.value, *(min(max(e, limit.value - reach), limit.value + reach) for e in estimates)]
         core += [s.limit for s in slices if s.limit is not None]
+        core += [limit.lower.value] if limit.lower else []
         core += [best] if math.isfinite(best) else []
         widths = [s.upper - s.lower for s in slices if s.upper is not None and s.lower is not None]
         span = max(max(core) - min(core), min(median(widths or [0]), margin or math.inf)) or margin or 1
@@ -44,7 +46,8 @@ class Ruler:
         low, high = min(low, limit.value - span / 4), max(high, limit.value + span / 4)
         low, high = min(low, min(core) - span / 20), max(high, max(core) + span / 20)
         axis = Axis("", max(low, least), min(high, most), percent=reading.scale.percent)
-        return cls(axis.fitted(()), limit.value, "below" if reading.is_upper else "above")
+        side = "below" if reading.is_upper else "above"
+        return cls(axis.fitted(()), limit.value, side, reading.scale.lower_limit)
 
     def limit_at(self, found: SliceResult | None) -> str:
         """Where the slice's own limit lies."""
@@ -69,16 +72,11 @@ class Ruler:
             lower = upper = found.estimate
         arrows = " ".join(["lo"] * (self.axis.share(lower) < 0) + ["hi"] * (self.axis.share(upper) > 1))
         drawn = f'<i class="{arrows}" style="--a:{self.at(lower)};--b:{self.at(upper)}"></i>'
+        if self.lower_limit is not None:
+            drawn = f'<u style="width:{self.at(self.lower_limit)}"></u>{drawn}'
         if found.estimate is not None and 0 <= self.axis.share(found.estimate) <= 1:
             drawn += f'<b style="left:{self.at(found.estimate)}"></b>'
         return Markup(drawn)
-
-
-def _range(reading: Reading) -> tuple[float, float]:
-    limit = reading.requirement.limit
-    if limit.kind == "quantile" or limit.against_baseline == "difference":
-        return -math.inf, math.inf
-    return 0, math.inf if limit.kind == "rate" or limit.against_baseline else 1
 
 
 @dataclass(frozen=True)
