@@ -8,13 +8,13 @@ from acceptance.checking.sentences import sentence
 from acceptance.checking.waivers import spelling
 from acceptance.doubts import is_reason
 from acceptance.errors import InputError
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.planning.least import least_evidence
 from acceptance.planning.weighing import choices_for, leaves_clusters_open
 from acceptance.results.goals import tracing_to
 from acceptance.results.provenance import today
 from acceptance.spec.conditions import EMPTY, OUTSIDE
 from acceptance.spec.loaded import Spec
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_parts, declared_slices
 from acceptance.words import fold, shorten, suggestion
@@ -79,7 +79,7 @@ def _warnings(spec: Spec) -> Iterator[str]:
     for unsettled in filter(leaves_clusters_open, spec.requirements):
         yield (
             f"{spec.place(unsettled)} cannot pass until the file says how much one "
-            f"{cluster_noun(unsettled)} can "
+            f"{Nouns.of(unsettled).cluster} can "
             f"count (the doubt cluster-size). {choices_for(unsettled)}"
         )
     for goal in (goal for goal in spec.file.goals if not tracing_to(goal, spec.file)):

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from acceptance.checking import caveats
+from acceptance.checking.chance_failures import chance_warnings
 from acceptance.checking.doubt_results import doubt_results, open_doubts
 from acceptance.checking.pooled_rows import pooled_rows
 from acceptance.checking.sentences import at_least_in_words, sentence
@@ -19,18 +21,18 @@ from acceptance.kinds.columns import Columns, as_rows
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Judgement, Rule
 from acceptance.results.plans import Progress
+from acceptance.results.ranking import badness
 from acceptance.results.records import Limit, LowerLimit, OtherLimit, RequirementResult, SliceResult
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import Mask
 from acceptance.stats.tallies import Strata, Tally
-from acceptance.tables import sql
 from acceptance.verdict import Verdict, worst
 
 if TYPE_CHECKING:
     from acceptance.checking.against_plan import AgainstPlan
 
-_WORST = 20  # slices, in which to look for failing rows
+_WORST = 3  # slices, in which to look for failing rows
 
 
 def with_failing_rows(
@@ -44,13 +46,24 @@ def with_failing_rows(
 
 
 def _telling(failing: Failing, parts: Sequence[RequirementCounter], result: RequirementResult) -> Failing:
-    """Where a requirement fails, the rows of the slices that fail."""
-    if result.verdict is not Verdict.FAIL or failing.joins:
+    """Where a requirement does not pass, the rows of the worst slice that has any."""
+    if result.verdict is Verdict.PASS or failing.joins or not result.slices[1:]:
         return failing
-    judged = zip(_in_order(parts), result.slices, strict=True)
-    failed = [place for place, each in judged if each.verdict is Verdict.FAIL][:_WORST]
-    tests = (parts[n].grid.in_slices(parts[n].selection, [position]) for n, position in failed)
-    return failing.within(sql.any_of(*tests))
+    places = _in_order(parts)
+    suspects = (n for n, each in enumerate(result.slices) if _may_have_failures(result.limit, each))
+    for number in nlargest(_WORST, suspects, key=lambda n: badness(result.limit, result.slices[n])):
+        part, position = parts[places[number][0]], places[number][1]
+        if (within := failing.within(part.grid.in_slices(part.selection, [position]))) is not failing:
+            return within
+    return failing
+
+
+def _may_have_failures(limit: Limit, found: SliceResult) -> bool:
+    """A slice without a failure can be the worst, by being thin. The counts rule it out with no query."""
+    if found.verdict is Verdict.PASS or found.estimate is None:
+        return False
+    clean = 0 if limit.operator in ("<=", "<") else found.trials
+    return limit.kind not in ("proportion", "rate") or found.events != clean
 
 
 def _in_order(parts: Sequence[RequirementCounter]) -> list[tuple[int, int]]:
@@ -131,6 +144,7 @@ def requirement_result(
             *sharing_warnings(requirement, requirement.side),
             *dict.fromkeys(said for rule, part, tally in counted for said in rule.warnings(part, tally)),
             *dict.fromkeys(said for part in parts for said in caveats.warnings(part, slices)),
+            *chance_warnings([(rule, tally) for rule, _, tally in counted], slices),
             *(note for scan in scans for note in evidence.notes[scan.name]),
         ],
     )

@@ -27,7 +27,7 @@ def cluster_noun(requirement: ResolvedRequirement) -> str:
 
 def _choices(requirement: ResolvedRequirement) -> str:
     """The three ways to say how much a cluster counts, each as the line to add."""
-    cluster = cluster_noun(requirement)
+    cluster = Nouns.of(requirement).cluster
     return (
         f"Add one of these lines to the data set '{requirement.side.name}', or to the requirement. With  "
         f"weigh: clusters  each "
@@ -44,7 +44,7 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
     clustered = [each for each in sized if each.clusters is not None and each.size.any()]
     if not clustered or requirement.stated.method == "observed":
         return []
-    cluster, stated = cluster_noun(requirement), requirement.largest_cluster
+    cluster, stated = Nouns.of(requirement).cluster, requirement.largest_cluster
     trial, largest = (
         "window" if requirement.stated.window else Nouns.of(requirement).trial,
         np.max([each.largest for each in clustered], axis=0),
@@ -74,7 +74,7 @@ def burst_doubts(
     """For a pass that rests on an upper bound on a rate. `allowed` is the events for one unit of exposure."""
     if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
         return []
-    units, cluster = tally.units, cluster_noun(requirement)
+    units, cluster = tally.units, Nouns.of(requirement).cluster
     excess = units.most(units.y - floats(allowed, tally.size)[0][units.slice] * units.m)
     beyond = " beyond what the limit allows for its exposure" * tally.has_exposures
     message = (
@@ -91,7 +91,11 @@ def exposure_doubts(requirement: ResolvedRequirement, tally: Totals) -> list[Dou
     """
     if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
         return []
-    cluster, stated, per = cluster_noun(requirement), requirement.largest_exposure, requirement.criterion.per
+    cluster, stated, per = (
+        Nouns.of(requirement).cluster,
+        requirement.largest_exposure,
+        requirement.criterion.per,
+    )
     unit = per.unit if per else ""
     if stated is None:
         message = (

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from acceptance.errors import InputError
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Problems
 from acceptance.planning.criterion import require_better
@@ -13,6 +12,7 @@ from acceptance.planning.natural import share_problems
 from acceptance.planning.outlook import rests_on_pilot
 from acceptance.planning.weighing import leaves_clusters_open
 from acceptance.spec.loaded import Spec
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.tallies import Tally
 from acceptance.words import plural
@@ -26,7 +26,7 @@ def unknown_sizes(requirement: ResolvedRequirement, tally: Tally | None) -> str 
         or requirement.stated.method == "observed"
     ):
         return None
-    cluster = cluster_noun(requirement)
+    cluster = Nouns.of(requirement).cluster
     if leaves_clusters_open(requirement):
         return (
             f"say how much one {cluster} can count, with 'weigh', or 'largest_cluster' and 'typical_cluster'"

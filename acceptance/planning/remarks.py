@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.least import has_clumps, typical_cluster
 from acceptance.planning.outlook import OneCount, Outlook, TwoCounts
 from acceptance.planning.pools import Sizing
 from acceptance.planning.values import ValueOutlook
 from acceptance.planning.weighing import choices_for, leaves_clusters_open
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bounds import quotient
 from acceptance.words import listing, percent, plural
@@ -118,7 +118,7 @@ def _of_two_counts(outlook: TwoCounts, disagreements: float | None) -> Iterator[
 
 def _of_clusters(sizing: Sizing, has_pilot: bool) -> str:
     requirement, outlook = sizing.requirement, sizing.outlook
-    clusters, typical = plural(cluster_noun(requirement)), typical_cluster(requirement)
+    clusters, typical = plural(Nouns.of(requirement).cluster), typical_cluster(requirement)
     if requirement.criterion.is_rate:
         if not has_pilot:
             return f"Events are taken to come in full bursts of {rule_of(requirement).burst:,.0f}."

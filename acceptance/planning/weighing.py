@@ -2,9 +2,9 @@
 
 import math
 
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
 from acceptance.planning.model import Model
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_slices
 from acceptance.words import plural
@@ -51,7 +51,7 @@ def choices_for(requirement: ResolvedRequirement) -> str:
     """The same for one requirement, as a paragraph."""
     rule = rule_of(requirement, len(declared_slices(requirement.whole)) if requirement.simultaneous else 1)
     clean = math.inf if rule.has_two_counts or not rule.counts_failures else float(Model(rule).size_for(0)[0])
-    ways = choices(cluster_noun(requirement), clean=int(clean) if math.isfinite(clean) else None)
+    ways = choices(Nouns.of(requirement).cluster, clean=int(clean) if math.isfinite(clean) else None)
     listed = " ".join(f"{line}  {meaning}" for line, meaning in ways)
     start = f"Before you look at any result, add one of these lines to '{requirement.side.name}'."
     return f"{start}  {listed}"

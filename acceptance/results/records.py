@@ -228,7 +228,7 @@ class RequirementResult(Record):
     left_out: list[LeftOut]
     failing_row_count: int
     failing_rows: list[FailingRow]
-    """The first few, in the slices that fail if any do. Against a paired baseline, those that newly fail."""
+    """The first few of the worst slice that has any. Against a paired baseline, those that newly fail."""
     dispersion: Dispersion | None = optional()
     doubts: list[DoubtResult] = []
     assumptions: list[str]

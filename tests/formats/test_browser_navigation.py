@@ -33,7 +33,7 @@ def test_untested_fog_is_named_on_the_first_screen(opened, example, width):
 
 def test_the_counts_and_the_contents_lead_to_parts_that_exist(opened, example):
     page = opened(example)
-    assert visible(page, ".glance li")[0].split() == "5 requirements 2 fail 2 inconclusive 1 pass".split()
+    assert " ".join(visible(page, ".glance li")[0].split()) == "5 requirements 2 fail 2 inconclusive 1 pass"
     broken = "links => links.map(a => a.hash).filter(hash => !document.getElementById(hash.slice(1)))"
     assert page.locator("a").evaluate_all(broken) == []
 

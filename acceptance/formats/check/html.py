@@ -36,6 +36,9 @@ _METHODS = {
     "prevalence (approximate)",
     "mover": "each release's bounds, combined by square-and-add (approximate)",
     "mover-paired": "bounds on the pairs that differ, combined by square-and-add (approximate)",
+    "student-t": "Student's t bound, for normal values",
+    "normal-tolerance": "the exact tolerance bound, for normal values",
+    "order-statistics": "order statistics (exact)",
     "conditional-ratio": "the conditional ratio of two rates (exact)",
 }
 _GUARANTEES = {
