@@ -9,7 +9,6 @@ from acceptance.spec.document import Document, Where
 from acceptance.words import shorten, suggestion
 
 _REFERENCE = re.compile(r"\$(?P<escape>\$)?\{\s*(?P<name>[^{}]{1,100}?)\s*\}")
-_FREE_TEXT = ("title", "rationale", "reason", "approved_by")
 
 
 def fill_in(document: Document, parameters: Mapping[str, Any]) -> set[str]:
@@ -27,7 +26,8 @@ def fill_in(document: Document, parameters: Mapping[str, Any]) -> set[str]:
             used.add(name)
             document.count(parameters[name], len(where))
             return parameters[name]
-        if parameters or where[-1] not in _FREE_TEXT:
+        # In a file without parameters, a title or a column's name may hold such text as it stands.
+        if parameters or where[-1] == "criterion":
             hint = f"{suggestion(name, parameters)} " if parameters else ""
             remedy = f"Give it a value at the top of the file, as in  parameters: {{{shorten(name)}: VALUE}}"
             document.report(where, f"no parameter '{shorten(name)}'. {hint}{remedy}")

@@ -50,7 +50,7 @@ def test_only_tallies_come_back_to_the_driver(spark, monkeypatch):
         monkeypatch.setattr(type(frame), method, counting)
     spec = one_table({"correlated_by": "id"}, criterion="auc >= 0.9", collapse="any")
     assert acceptance.check(spec, {"t": frame}).data[0].rows_read == 1000
-    assert max(sizes) <= 5  # the first failing rows
+    assert max(sizes) <= 25  # the first failing rows, and the few values that an audit lists
 
 
 def test_a_catalog_table_is_read_by_name_without_ansi_mode_too(spark):
