@@ -11,7 +11,7 @@ from acceptance.counting.grid import Grid
 from acceptance.counting.measures import Measure, of_failures
 from acceptance.counting.selection import Selection
 from acceptance.errors import InputError
-from acceptance.stats.tallies import Counts, Pairs, Releases
+from acceptance.stats.tallies import Counts, Pairs, Releases, Weighted
 from acceptance.stats.units import Units
 from acceptance.tables import sql
 from acceptance.tables.faults import described, raw_cells, where_in
@@ -67,6 +67,37 @@ def _paired_counts(grid: Grid, new: Selection, old: Selection) -> Pairs:
         pairs = replace(pairs, newly_failed=worse, newly_fixed=better)
     grid.engine.drop(both_rows)
     return pairs
+
+
+def with_weights(grid: Grid, new: Selection, old: Selection, plain: Pairs) -> Pairs:
+    """Each pair times the weight of the release's row. Each distinct weight makes a kind of its own."""
+    assert new.weight is not None
+    listed = [f"{new.weight.share} AS w", f"{new.measure.failures} AS y", f"{new.measure.trials} AS m"]
+    ids = dict.fromkeys([*new.key.names, *new.cluster.names])
+    ours = sql.select(["s", *ids, *listed], grid.sliced(new, new.scan.rows, new.measure.involved))
+    old_weight = f"{old.weight.share if old.weight else 'CAST(NULL AS DOUBLE)'} AS old_w"
+    theirs = sql.select(
+        [*old.key.names, old_weight, f"{old.measure.failures} AS old_y"], old.scan.rows, where=_trials(old)
+    )
+    both = f"({ours}) AS ours JOIN ({theirs}) AS theirs ON {_same_key(new, old)}"
+    ((differing,),) = grid.engine.rows(sql.select(["COUNT(*)"], both, where="abs(w - old_w) > 1e-6 * w"))
+    if differing:
+        raise InputError(
+            f"{grid.place}: '{new.scan.name}' and '{old.scan.name}' differ in the weight of "
+            f"{counted(differing, 'pair')}, as a share of the largest.\n  Give both the same weights or, for "
+            "an unpaired comparison, remove 'key' from one of them."
+        )
+    columns, cluster = ("y", "m", "old_y"), new.cluster.names
+    sums = [f"{sql.total(sql.fixed(f'w * {c}')) if cluster else f'w * {c}'} AS {c}" for c in columns]
+    units = sql.select(sums, both, by=["s", *cluster]) if cluster else sql.select(["s", *sums], both)
+    kinds = sql.select(["COUNT(*)"], f"({units})", where="m > 0", by=["s", *columns])
+    position, (y, m, old_y, count) = tallies.in_order(grid.engine.rows(kinds), grid.numbers, 4)
+    of_new, of_old = (Units(len(grid.numbers), position, each, m, count, count * 0) for each in (y, old_y))
+    first, second = (
+        Weighted.of(side, each, events_fail=new.measure.events_fail)
+        for side, each in ((plain.first, of_new), (plain.second, of_old))
+    )
+    return replace(plain, first=first, second=second, ours=of_new, theirs=of_old)
 
 
 def paired_by_cluster(grid: Grid, new: Selection, old: Selection, apart: Releases) -> Releases:

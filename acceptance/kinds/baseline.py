@@ -16,7 +16,7 @@ from acceptance.kinds.rule import Estimate, Judgement, Problems, Rule
 from acceptance.spec.criteria import Method
 from acceptance.stats import comparison
 from acceptance.stats.bounds import Bounds, Floats, quotient
-from acceptance.stats.tallies import Counts, Pairs, Releases, Tally
+from acceptance.stats.tallies import Counts, Pairs, Releases, Tally, as_weighted
 from acceptance.words import fold
 
 if TYPE_CHECKING:
@@ -51,7 +51,8 @@ class AgainstBaseline(Rule):
     def bound(self, tally: Tally) -> Estimate:
         if not isinstance(tally, Releases):
             raise self.wrong_tally()
-        new, old, is_difference = tally.first, tally.second, self.criterion.baseline == "difference"
+        new, old = as_weighted(tally.first), as_weighted(tally.second)
+        is_difference = self.criterion.baseline == "difference"
         crossed, other = new.events * old.size, old.events * new.size  # one rounding, so that ties stay ties
         if is_difference:
             value = (crossed - other) * self.per / (new.size * old.size)
@@ -64,7 +65,7 @@ class AgainstBaseline(Rule):
     def _correlated(self, tally: Releases, value: Floats) -> Estimate:
         """Each release's own bound at half of the risk, which holds however the two depend on each other."""
         half = replace(self._alone, shared_by=2 * self.shared_by)
-        new, old = (half.bound(side).bounds for side in tally.parts)
+        new, old = (half.bound(side).bounds for side in (tally.first, tally.second))
         if self.criterion.baseline == "difference":
             bounds = Bounds(new.lower - old.upper, new.upper - old.lower)
         else:
@@ -100,7 +101,7 @@ class AgainstBaseline(Rule):
 
 
 class ProportionAgainstBaseline(AgainstBaseline, Proportion):
-    features = frozenset({"baseline", "collapse", "window", "weigh"})
+    features = frozenset({"baseline", "collapse", "window", "weigh", "weight"})
     of_one_release = Proportion
 
     def _part(self, release: Counts) -> comparison.Part:
@@ -110,7 +111,7 @@ class ProportionAgainstBaseline(AgainstBaseline, Proportion):
         """Pairs are correlated too, even where the trials are independent."""
         if not isinstance(tally, Pairs):
             return super()._correlated(tally, value)
-        ours, theirs, largest = tally.ours, tally.theirs, self.unseen_size(tally.first)
+        ours, theirs, largest = tally.ours, tally.theirs, self.unseen_size(as_weighted(tally.first))
         if not self.events_are_failures:
             ours, theirs = (replace(each, y=each.m - each.y) for each in (ours, theirs))
         if self.criterion.baseline == "difference":
@@ -121,13 +122,14 @@ class ProportionAgainstBaseline(AgainstBaseline, Proportion):
         return Estimate(value, Bounds(gaffke.lower(units, best), gaffke.upper(units, worst)), "gaffke-paired")
 
     def count(self, counter: RequirementCounter) -> Tally:
-        from acceptance.counting.pairs import paired, paired_by_cluster
+        from acceptance.counting.pairs import paired, paired_by_cluster, with_weights
 
         requirement, (new, old) = counter.requirement, (release.selection for release in counter.releases)
         if requirement.paired:
-            return paired(counter.grid, new, old)
+            pairs = paired(counter.grid, new, old)
+            return with_weights(counter.grid, new, old, pairs) if new.weight else pairs
         apart = Releases(*map(counter.tally, counter.releases))
-        if requirement.cap == 1 and self._has_the_same_trials:
+        if requirement.cap == 1 and self._has_the_same_trials and not (new.weight or old.weight):
             return paired_by_cluster(counter.grid, new, old, apart)
         return apart
 

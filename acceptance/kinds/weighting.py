@@ -67,7 +67,16 @@ def _of_weights(kind: type[Rule], requirement: ResolvedRequirement, side: Side) 
         remedy = _AS_A_SHARE if requirement.criterion.quantile else _WHOLE_TABLE
         if stated.mix:
             remedy = "Remove 'mix', and let the weights carry the operating domain's shares."
-        yield "criterion", f"{kind.name} has no bound for weighted rows, so it cannot go with {key}. {remedy}"
+        name = "a rate or a mean against a baseline" if stated.baseline and not stated.mix else kind.name
+        yield "criterion", f"{name} has no bound for weighted rows, so it cannot go with {key}. {remedy}"
+    elif requirement.paired and (requirement.weighing != "rows" or stated.window):
+        yield (
+            "baseline",
+            f"with {key}, releases are paired row by row, so not under 'weigh', 'collapse' or 'window'. For "
+            "an unpaired comparison, remove 'key' from one of them.",
+        )
+    elif requirement.paired and not requirement.side.data.weighted_by:
+        yield "baseline", f"pairs take the release's weights, against {key}. Give the release the same."
     elif stated.method == "rule_of_three":
         yield "method", f"the rule of three counts every trial the same, against {key}. Remove 'method'."
     elif requirement.criterion.is_rate and not side.data.cluster_columns and stated.method != "observed":
@@ -109,8 +118,8 @@ def weighting_sentences(side: Side) -> Iterator[str]:
     if sample := data.sample:
         unit = joined(list(data.drawn_by)) if data.drawn_by != data.key else "row"
         yield (
-            f"Each {unit} with {sample.flagged} was labelled, and 1 in {sample.one_in:,} of the others, "
-            f"which count {sample.one_in:,} times."
+            f"Each {unit} flagged by '{sample.flagged}' was labelled, and 1 in {sample.one_in:,} of the "
+            f"others, which have the weight {sample.one_in:,}."
         )
     if data.labels_reveal < 1:
         yield f"The bound allows for labels that show only {percent(data.labels_reveal)} of the failures."

@@ -197,7 +197,7 @@ class TwoTallies(_BySlice):
 
     @property
     def parts(self) -> Sequence[Totals]:
-        return [self.first, self.second]
+        return [*self.first.parts, *self.second.parts]
 
     @property
     def tested(self) -> Mask:
@@ -255,6 +255,11 @@ class Pairs(Releases):
         change = first.units.y - second.units.y
         worse, better = (ours.total(np.maximum(sign * change, 0)) for sign in (1, -1))
         return cls(first, second, first.units, second.units, worse, better)
+
+
+def as_weighted(tally: Totals) -> Totals:
+    """What an estimate and its bounds rest on."""
+    return tally.weighted if isinstance(tally, Weighted) else tally
 
 
 Tally = Totals | TwoTallies

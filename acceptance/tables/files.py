@@ -173,7 +173,7 @@ def _within(path: Path) -> Iterator[Path]:
 def is_litter(name: str) -> bool:
     """Whether a program left the file or folder for its own use."""
     of_desktop = name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
-    return of_desktop or bool(WRITERS_OWN.fullmatch(name))
+    return of_desktop or name.endswith(".draw") or bool(WRITERS_OWN.fullmatch(name))
 
 
 def folders_of(path: Path) -> tuple[tuple[str, str | None], ...]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from command_line import run
-from pools import SAMPLE, first_slice, is_drawn, open_doubts, pool_of, refused, write_file
+from pools import LOST, SAMPLE, first_slice, is_drawn, open_doubts, pool_of, refused, write_file
 
 import acceptance
 
@@ -239,6 +239,16 @@ def test_a_plan_and_a_check_both_count_labels():
     planned = acceptance.plan(file)
     planned.to_json("plan.json")
     for rows, doubts in ((1500, ["interim-look"]), (9000, None)):
-        labels = drawn_from(pool_of(rows).assign(miss=0), expect="0.1%").miss.count()
+        labels = drawn_from(pool_of(9000)[:rows].assign(miss=0), expect="0.1%").miss.count()
         assert (labels < planned.requirements[0]["slices"][0]["planned"]) == bool(doubts)
         assert first_slice(file, plan="plan.json").doubts == doubts
+
+
+def test_the_record_is_no_part_of_a_pool_that_is_a_folder():
+    content = {
+        "data": {"t": POOL | LOST | {"path": "."}},
+        "requirements": [{"id": "R1", "criterion": "lost <= 1%"}],
+    }
+    save(pool_of())
+    assert acceptance.sample(content).record == Path("requirements.t.draw")
+    assert acceptance.check(content).verdict == "pass"

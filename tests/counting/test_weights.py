@@ -213,3 +213,41 @@ def test_a_window_has_the_weight_of_its_cluster():
     write_rows("id,frame,w,miss", (200, "$N,1,5,0 $N,2,5,0 $N,3,5,0"), (9, "$N,1,2,1 $N,2,2,1 $N,3,2,0"))
     data = WEIGHTED | {"correlated_by": "id", "order": "frame", "largest_cluster": 2}
     assert first_slice(write_file(data, window="2 of 2")).estimate == pytest.approx(18 / (2000 + 36))
+
+
+def against_baseline(data, baseline=None):
+    old = {"path": "t.csv", "correlated_by": "none", "metrics": {"lost": {"events": "old"}}} | data
+    return write_file(data, "lost <= baseline + 1%", {"old": old | (baseline or {})}, baseline="old")
+
+
+@pytest.mark.parametrize("clusters", [{}, {"correlated_by": "id", "largest_cluster": 1}])
+def test_a_pair_counts_times_its_weight(clusters):
+    write_rows("id,w,miss,old", (900, "$N,5,0,0"), (3, "$N,5,1,0"), (20, "$N,1,0,1"), (10, "$N,1,1,1"))
+    judged = first_slice(against_baseline(WEIGHTED | {"key": "id"} | clusters))
+    assert (judged.verdict, judged.comparison.newly_failed) == ("pass", 3)
+    assert (judged.estimate, judged.comparison.baseline.estimate) == pytest.approx((-5 / 4545, 30 / 4545))
+    expected = simulated_upper([0, 5, -1, 0], [5, 5, 1, 1], [900, 3, 20, 10], (5, 5))
+    assert judged.upper == pytest.approx(expected, rel=0.02)
+
+
+def test_unpaired_releases_each_take_their_own_weights():
+    write_rows("id,w,miss,old", (900, "$N,5,0,0"), (3, "$N,5,1,0"), (20, "$N,1,0,1"))
+    judged = first_slice(against_baseline(WEIGHTED))
+    assert (judged.estimate, judged.method) == (pytest.approx(-5 / 4535), "gaffke-unpaired")
+
+
+def test_pairs_need_one_weight_each():
+    write_rows("id,w,miss,old", (50, "$N,5,0,0"), (3, "$N,1,1,0"))
+    assert "weight of 3 pairs" in refused(against_baseline(WEIGHTED | {"key": "id"}, {"weight": "5"}))
+    assert "the release's weights" in refused(against_baseline({"key": "id"}, WEIGHTED))
+    tracks = WEIGHTED | {"key": "id", "correlated_by": "id", "weigh": "clusters"}
+    assert "row by row" in refused(against_baseline(tracks))
+
+
+def test_two_weighted_counts_still_need_a_limit_on_their_clusters():
+    write_rows("id,w,miss,old,label,score", (900, "$N,5,0,0,1,0.9"), (900, "$N,5,0,1,0,0.1"))
+    tracks = WEIGHTED | {"correlated_by": "id"}
+    assert open_doubts(write_file(tracks | DETECTOR, "precision >= 50%", prevalence="10%")) == [
+        "cluster-size"
+    ]
+    assert open_doubts(against_baseline(tracks | {"key": "id"})) == ["cluster-size"]

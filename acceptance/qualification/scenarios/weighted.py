@@ -22,7 +22,8 @@ from acceptance.qualification.chances import (
 from acceptance.qualification.populations import Population, kinds
 from acceptance.qualification.scenarios.sequential import every_look, growing
 from acceptance.spec.sampling import Sample
-from acceptance.stats.tallies import Counts, Tally
+from acceptance.stats.tallies import Counts, Pairs, Tally
+from acceptance.stats.units import Units
 
 _ONE_IN = 5
 _SAMPLE = {"flagged": "odd", "one_in": str(_ONE_IN), "seed": "a", "catches": "80%", "marks": "2%"}
@@ -36,6 +37,7 @@ _FLAGS = {
 
 def scenarios() -> Iterator[Scenario]:
     yield from _of_weights()
+    yield from _of_pairs()
     yield from _of_samples()
     yield from _of_labels()
 
@@ -80,6 +82,32 @@ def _of_weights() -> Iterator[Scenario]:
     yield Scenario("sequential, weights", f"{text}, within 1,600 runs", judge, looks, Role.GOOD)
     judge, experiment = rule(f"brakes <= {limit} per km"), _fixed(good, 1500, is_rate=True)
     yield Scenario("weights, rate", f"{text}, 1,500 runs", judge, experiment, Role.GOOD)
+
+
+def _of_pairs() -> Iterator[Scenario]:
+    for description, newly_failed, newly_fixed, role in (
+        ("heavy runs newly fail, and light ones are fixed", 0.009, 0.04, Role.AT_LIMIT),
+        ("only heavy runs change", 0.005, 0.0, Role.AT_LIMIT),
+        ("a release as good as its baseline", 0.001, 0.01, Role.GOOD),
+    ):
+        # Half of the runs have the largest weight, and the others a tenth of it.
+        shares = (newly_failed, 0.5 - newly_failed, newly_fixed, 0.5 - newly_fixed)
+        new, old = (
+            Population(np.array(failures), np.array([1, 1, 0.1, 0.1]), np.array(shares))
+            for failures in ([1.0, 0, 0, 0], [0, 0, 0.1, 0])
+        )
+        judge = rule(f"crash <= baseline + {0.005 / 0.55}")
+        yield Scenario("weights, paired", f"{description}, 2,000 pairs", judge, _paired(new, old), role)
+
+
+def _paired(new: Population, old: Population) -> Experiment:
+    def draw(runs: int, generator: np.random.Generator) -> Tally:
+        counts = samples.draw(new.share, 2000, runs, generator)
+        first, second = (samples.of_weighted(each, counts) for each in (new, old))
+        ours, theirs = (Units.of(each.events, each.size, counts) for each in (new, old))
+        return Pairs(first, second, ours, theirs, first.events, second.events)
+
+    return simulated(draw)
 
 
 def _labelled(miss_rate: float, catches: float, marks: float) -> Population:
