@@ -93,7 +93,8 @@ def _means() -> Iterator[Scenario]:
         yield Scenario("mean", f"the rms of 500 of {name}", judge, squares.drawn(500))
     for name, population in _HARD.items():
         judge = _taken_as_normal(f"mean(x) <= {population.mean}")
-        yield Scenario("t interval", f"60 of {name}", judge, population.as_normal(60), Role.TEXTBOOK)
+        text = f"the t interval on 60 of {name}"
+        yield Scenario("normal", text, judge, population.as_normal(60), Role.TEXTBOOK)
     for size in (200, 2000):
         judge = _bounded(f"mean(x) <= {_WEIGHTED.mean}", _WEIGHTED)
         yield Scenario("mean", f"{size:,} weighted values", judge, _WEIGHTED.drawn(size))
