@@ -21,9 +21,10 @@ from acceptance.planning.least import unit_of
 from acceptance.planning.remarks import EACH_VALUE
 from acceptance.results.plans import PlannedRequirement, PlannedSlice, Progress, StoredPlan
 from acceptance.spec.loaded import Spec
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.tallies import Tally
-from acceptance.words import counted, fold, listing, plain_number, shorten
+from acceptance.words import counted, fold, listing, plain_number, plural, shorten
 
 _MOST_CHANGES = 4  # that a message spells out
 _PLAN_AGAIN = "plan again and run a fresh test"
@@ -92,15 +93,17 @@ class AgainstPlan:
         doubts = []
         if short:
             least = min(short.values(), key=lambda each: each.tested / each.planned)
+            nouns = Nouns.of(requirement)
+            noun = plural({"trials": nouns.trial, "clusters": nouns.cluster}.get(unit, unit))
             which = "The test is short of its planned size, with"
             if len(slices) > 1:
                 which = f"The planned size is not reached in {counted(len(short), 'slice')}. The furthest has"
             message = (
-                f"{which} {_amount(least.tested)} of {_amount(least.planned)} {unit}. Finish the test: "
+                f"{which} {_amount(least.tested)} of {_amount(least.planned)} {noun}. Finish the test: "
                 "stopping at a look that happens to pass voids the confidence. A test that may stop early "
-                "has to be planned with  --sequential"
+                "has to be planned as a sequential one."
             )
-            doubts.append(Doubt("interim-look", f"{message}.", slices=tuple(short)))
+            doubts.append(Doubt("interim-look", message, slices=tuple(short)))
         if unsized:
             message = (
                 f"The plan fixed no size for {counted(len(unsized), 'slice')}, so nothing shows that the "

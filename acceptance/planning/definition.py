@@ -31,6 +31,7 @@ def definition_of(requirement: ResolvedRequirement) -> dict[str, Any]:
     if whole.stated.method != "sequential":  # only then does the expected value set the bet
         for entry in (keys, *keys.get("limits", ())):
             entry.pop("expect", None)
+        keys.pop("spread", None)
     keys |= {"confidence": whole.confidence, "sides": whole.sides_of_risk, "simultaneous": whole.simultaneous}
     counted = (name for side in whole.sides for name in (side.name, side.exposure_name) if name)
     data_sets = {

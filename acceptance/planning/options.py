@@ -98,7 +98,8 @@ def _rule(criterion: Criterion, options: PlanOptions) -> Rule:
     if criterion.baseline:
         raise InputError(
             "the size of a comparison depends on how often the baseline fails. "
-            "Plan it from a requirement file that has the baseline's results."
+            "Plan it from a requirement file that has the baseline's results, or  disagreements: P  "
+            "where P is the share of trials that just one of the releases fails."
         )
     confidence = parse_confidence(0.95 if options.confidence is None else options.confidence)
     expect = None if options.expect is None else _value(criterion, options.expect, "expect")

@@ -1,9 +1,12 @@
 """The user's own words for what a requirement counts, such as frames and tracks."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import cluster_noun
+
+if TYPE_CHECKING:  # a plan for one criterion starts without the requirement file's models
+    from acceptance.spec.resolution import ResolvedRequirement
 
 
 @dataclass(frozen=True)
@@ -12,7 +15,7 @@ class Nouns:
     cluster: str
 
     @classmethod
-    def of(cls, requirement: ResolvedRequirement) -> "Nouns":
+    def of(cls, requirement: "ResolvedRequirement") -> "Nouns":
         data, metric = requirement.side.data, requirement.side.metric
         holds_counts = metric.trials if metric else data.counts and requirement.criterion.built_in
         clustered = next((side.data for side in requirement.sides if side.data.cluster_columns), data)

@@ -63,6 +63,7 @@ def test_clusters_are_counted_and_not_their_rows():
 @pytest.mark.parametrize(
     ("data", "requirement"),
     [
+        ({"weight": "w", "largest_weight": 2}, {}),
         ({}, {"criterion": "mean(score) >= 0.8", "range": [0, 1], "expect": 0.82}),
         ({}, {"criterion": "p99(score) <= 1"}),
         ({"exposure": {"km": "w"}}, {"criterion": "misses <= 1 per 100 km", "expect": "0.5 per 100 km"}),
