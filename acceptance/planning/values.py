@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.kinds.of_values import Forecast, OfValues
 from acceptance.kinds.rule import Rule
-from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.stats.bisection import least_whole
 from acceptance.stats.bounds import Floats, Mask
 from acceptance.stats.tallies import Tally
 from acceptance.stats.values import PairedValues
+
+if TYPE_CHECKING:
+    from acceptance.spec.resolution import ResolvedRequirement
 
 _MOST_UNITS = 1e10
 _COMPARED = (0.5, 0.8, 0.9, 0.95, 0.99)  # chances of passing
@@ -97,7 +99,7 @@ def model_notes(rule: OfValues) -> list[str]:
 
 
 def outlook_of_values(
-    requirement: ResolvedRequirement, rule: Rule, slices: int, tally: Tally | None, fill: float
+    requirement: "ResolvedRequirement", rule: Rule, slices: int, tally: Tally | None, fill: float
 ) -> ValueOutlook:
     """What is stated wins over the results in hand. A slice with few results is taken to be like the rest."""
     totals = tally and tally.totals
