@@ -57,10 +57,15 @@ def _problems(requirement: ResolvedRequirement) -> Problems:
         if stated.method != "observed" and rule_of(requirement).counts_failures:
             require_better(Model(rule_of(requirement)))
     except InputError as error:
-        yield "expect", str(error)
+        is_lowered = requirement.side.data.labels_reveal < 1
+        yield "expect", str(error) + " Here the limit counts times 'labels_reveal'." * is_lowered
     rule = rule_of(requirement)
-    if (key := requirement.side.data.weighted_by) and (rule.has_two_counts or not rule.counts_failures):
-        yield "criterion", f"there is no plan for {rule.name} with '{key}'. Plan the others with --only."
+    wants_events = rule.over_exposure and not rule.events_are_failures
+    if (key := requirement.side.data.weighted_by) and (
+        rule.has_two_counts or not rule.counts_failures or wants_events
+    ):
+        what = "a limit from below on a rate" if wants_events else rule.name
+        yield "criterion", f"there is no plan for {what} with '{key}'. Plan the others with --only."
     longest = stated.largest_cluster or requirement.side.data.largest_cluster
     if typical and longest and typical > longest:
         yield (

@@ -122,3 +122,9 @@ def test_poor_labels_are_planned_at_the_limit_times_what_they_show(method):
 def test_a_weighted_mean_is_not_planned_as_if_it_had_no_weights():
     with pytest.raises(acceptance.InputError, match="no plan for a mean with 'sample'"):
         planned(pool(), "mean(miss) <= 0.01", expect=0.005, range=[0, 1])
+
+
+def test_a_sampled_rate_with_a_limit_from_below_is_not_planned():
+    data = pool(correlated_by="row", burst=1, largest_exposure=9, exposure={"km": "km"})
+    with pytest.raises(acceptance.InputError, match="no plan for a limit from below"):
+        planned(data, "lost >= 1 per km", expect="2 per km")
