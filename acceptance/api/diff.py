@@ -11,8 +11,11 @@ from acceptance.errors import InputError
 from acceptance.formats.common.files import saved
 from acceptance.formats.diff import diff_json, diff_text
 from acceptance.formats.history import history_html, history_json, history_text
+from acceptance.results.stored import recorded_inputs
+from acceptance.sign_off.archive import Altered, is_zip
 from acceptance.sign_off.comparison import Diff, compare
 from acceptance.sign_off.history import History, Release, history_of
+from acceptance.sign_off.packs import open_pack
 
 Stored = CheckResult | str | os.PathLike[str]
 
@@ -52,7 +55,7 @@ class HistoryResult(History):
 
 
 def diff(old: Stored, new: Stored) -> DiffResult:
-    """Compare two results, or the JSON files that hold them. See `.worse`, `.laxer` and `.changes`."""
+    """Compare two results, or the JSON files or packs that hold them. See `.worse` and `.laxer`."""
     before, after = _result(old), _result(new)
     return DiffResult(**vars(compare(before, after)), inputs=(*before.inputs, *after.inputs))
 
@@ -70,7 +73,15 @@ def history(results: Iterable[Stored], *, as_given: bool = False) -> HistoryResu
 
 
 def _result(stored: Stored) -> CheckResult:
-    return stored if isinstance(stored, CheckResult) else read_result(stored)
+    if isinstance(stored, CheckResult):
+        return stored
+    if not is_zip(stored):
+        return read_result(stored)
+    try:
+        result = open_pack(stored).result
+    except Altered as error:
+        raise InputError(f"{stored}: the pack is altered. {error}") from None
+    return CheckResult.of(result, [Path(stored), *recorded_inputs(result, stored)])
 
 
 def _names(given: list[Stored]) -> list[str]:
@@ -78,5 +89,5 @@ def _names(given: list[Stored]) -> list[str]:
     paths = [
         Path(f"result {n}" if isinstance(each, CheckResult) else each) for n, each in enumerate(given, 1)
     ]
-    names = [path.name.removesuffix(".json") for path in paths]
+    names = [path.name.removesuffix(".json").removesuffix(".zip") for path in paths]
     return names if len(set(names)) == len(names) else [path.as_posix() for path in paths]

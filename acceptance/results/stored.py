@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from acceptance.errors import InputError
 from acceptance.results.provenance import today
 from acceptance.results.records import FORMAT, Result, WaiverResult
+from acceptance.spec.loaded import DRAW_SUFFIX
 from acceptance.words import shorten
 
 
@@ -62,10 +63,14 @@ def find_requirement_file(stored: Result, result_path: Path) -> Path:
 
 
 def defining_files(result: Result) -> dict[str, str]:
-    """The hash of each file that says what was required, by its path from the requirement file's folder."""
+    """The hash of each file that fixed the test, by its path from the requirement file's folder.
+
+    They are the requirement files and the records of draws. A plan is part of the result itself.
+    """
     provenance = result.provenance
     top = {Path(provenance.requirement_file).name: provenance.sha256} if provenance.requirement_file else {}
-    return top | {file.path: file.sha256 for file in provenance.included or ()}
+    draws = (file for data in result.data for file in data.files if file.path.endswith(DRAW_SUFFIX))
+    return top | {file.path: file.sha256 for file in (*(provenance.included or ()), *draws)}
 
 
 def files_of(result: Result, folder: Path) -> list[Path]:

@@ -130,8 +130,8 @@ def _lost_values(pair: RequirementPair) -> Iterator[Change]:
             yield Change(pair.new.id, f"tested values of {name}", listing(lost), None, Effect.LAXER)
 
 
-def _hashes(data: DataSetResult) -> set[str | None]:
-    return {file.sha256 for file in data.files} or {data.identified_by}
+def _hashes(data: DataSetResult) -> set[str]:
+    return {file.sha256 for file in data.files} | set(filter(None, [data.identified_by]))
 
 
 def _data_changes(old: Result, new: Result) -> Iterator[Change]:

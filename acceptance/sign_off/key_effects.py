@@ -22,6 +22,7 @@ from acceptance.sign_off.changes import (
 )
 from acceptance.sign_off.limit_changes import limits_effect
 from acceptance.spec.conditions import Condition, compact
+from acceptance.spec.criteria import Method
 from acceptance.spec.data_sets import Join
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.fields import Window
@@ -61,6 +62,20 @@ def _window(old: Window | None, new: Window | None) -> Effect:
 
 def _range(old: Range | None, new: Range | None) -> Effect:
     """A narrower range makes the unseen value less bad."""
+    if old is None or new is None:
+        return Effect.MAYBE_LAXER
+    return most_worrying([lower_is_stricter(old.low, new.low), higher_is_stricter(old.high, new.high)])
+
+
+def _method(old: Method, new: Method) -> Effect:
+    """`observed` gives up the confidence, and `normal` adds an assumption. The others have no order."""
+    if "observed" in (old, new):
+        return lower_is_stricter(old == "observed", new == "observed")
+    return in_rising_strictness("normal", "auto")(old, new)
+
+
+def _range(old: Range | None, new: Range | None) -> Effect:
+    """The bound allows for an unseen value anywhere in the range."""
     if old is None or new is None:
         return Effect.MAYBE_LAXER
     return most_worrying([lower_is_stricter(old.low, new.low), higher_is_stricter(old.high, new.high)])
@@ -152,12 +167,14 @@ _OF_CLUSTERS: dict[str, Judge] = {
 }
 REQUIREMENT: dict[str, Judge] = {
     **dict.fromkeys(("id", "title", "rationale", "about"), harmless),
+    **dict.fromkeys(("spread", "disagreements"), harmless),  # only plans read them
     **dict.fromkeys(("data", "baseline"), harmless),  # only their names: what they define is compared apart
     **_OF_CLUSTERS,
     "traces": more_is_stricter,
     "advisory": lower_is_stricter,
     "simultaneous": higher_is_stricter,
-    "method": in_rising_strictness("observed", "auto"),
+    "method": _method,
+    "range": _range,
     "at_least": _at_least,
     "collapse": in_rising_strictness("all", "any"),
     "window": _window,
@@ -171,6 +188,10 @@ DATA_SET: dict[str, Judge] = {
     **dict.fromkeys(("actual", "predicted", "metrics.events", "metrics.trials"), same_expression),
     **dict.fromkeys(("counts.tp", "counts.fn", "counts.fp", "counts.tn"), same_expression),
     **_OF_CLUSTERS,
+    # Each release has a seed of its own, and the record of the draw holds a pool to it.
+    **dict.fromkeys(("sample.seed", "sample.catches", "sample.marks"), harmless),
+    "sample.flagged": same_expression,
+    "weight": same_expression,
     "join": _joins,
     "largest_weight": higher_is_stricter,
     "labels_reveal": lambda old, new: lower_is_stricter(old or 1, new or 1),

@@ -95,7 +95,7 @@ def _missing_data(stored: Result, folder: Path, run: Run) -> list[str]:
     missing = []
     for data in (data for data in stored.data if data.name not in run.data):
         missing += [file.path for file in data.files if not os.path.isfile(folder / file.path)]
-        if not data.files and not _is_derived(stored, data.name):
+        if data.identified_by and not _is_derived(stored, data.name):
             missing.append(f"the data set '{data.name}'")
     return missing
 

@@ -14,6 +14,8 @@ from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.words import fold, listing, shorten, suggestion
 
+DRAW_SUFFIX = ".draw"  # of the file that records the draw of a `sample`
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -57,9 +59,8 @@ class Spec:
         ]
 
     def _record_of(self, data_set: str) -> Path:
-        return (
-            self.folder / f"{self.path.stem if self.path else 'requirements'}.{quote(data_set, safe='')}.draw"
-        )
+        stem = self.path.stem if self.path else "requirements"
+        return self.folder / f"{stem}.{quote(data_set, safe='')}{DRAW_SUFFIX}"
 
     def place(self, requirement: ResolvedRequirement) -> str:
         """How a message about a requirement starts: its file, its line and its id."""

@@ -1,7 +1,7 @@
 """Hashes of the files that are read."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 
 from acceptance.errors import InputError
 from acceptance.tables.files import File
+from acceptance.tables.frame_hashes import frame_sha256
 
 _CHUNK = 1 << 20
 
@@ -67,6 +68,9 @@ class Hasher:
     def of(self, file: File) -> Digest:
         self.start([file])
         return self._digests[file.path].result()
+
+    def start_frame(self, columns: Mapping[str, Any]) -> Future[str]:
+        return self._thread.submit(frame_sha256, columns)
 
     def close(self) -> None:
         """A hash and the counts must come from the same bytes. This error goes before any that it caused."""

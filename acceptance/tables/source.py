@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,6 @@ from acceptance.results.records import FileRecord
 from acceptance.spec.data_sets import NamedDataSet
 from acceptance.tables.engines.protocol import Engine
 from acceptance.tables.files import File, find, given_paths, is_address, patterns
-from acceptance.tables.frame_hashes import frame_sha256
 from acceptance.tables.hashes import Hasher
 from acceptance.tables.parts import Piece, Wanted
 from acceptance.tables.passed_over import passed_over
@@ -46,7 +46,7 @@ class Source:
         self.name, self.data, self.engine = data_set.name, data_set.data, engine
         self.matched: Matched | None = None
         self.frame: Any = None
-        self._frame_columns: dict[str, Any] = {}
+        self._frame_hash: tuple[list[str], Future[str]] | None = None  # with the columns that it covers
         self.given = given_paths(run.data[self.name]) if self.name in run.data else None
         self._folder, self._hasher = data_set.home or data_set.folder, hasher
         self._origins: dict[str, File] = {}
@@ -110,7 +110,8 @@ class Source:
         if self.frame is not None:
             name = f"{'the matched boxes' if self.matched else 'the DataFrame'} '{self.name}'"
             piece, columns = frames.frame(name, self.frame, wanted, self.engine)
-            self._frame_columns = self._frame_columns or columns  # a later look may take more of them
+            if columns and not (self.matched or self._frame_hash):  # a later look may take more columns
+                self._frame_hash = sorted(columns), self._hasher.start_frame(columns)
             return [piece]
         read = list(pieces_of(self.files, wanted, self.engine, careful=careful))
         self._origins |= {piece.name: file for file, piece in read}
@@ -164,9 +165,9 @@ class Source:
         """What stands for the data where there is no file to hash."""
         if self.files:
             return None
-        if not self._frame_columns:
+        if not self._frame_hash:
             return f"a DataFrame of {rows:,} rows, which is not hashed"
-        names, sha256 = listing(sorted(self._frame_columns)), frame_sha256(self._frame_columns)
+        names, sha256 = listing(self._frame_hash[0]), self._frame_hash[1].result()
         return f"a DataFrame of {rows:,} rows. The columns that were read ({names}) have the SHA-256 {sha256}"
 
     def records(self) -> list[FileRecord]:

@@ -57,6 +57,18 @@ def test_a_limit_loosened_in_an_included_file_is_noticed():
     assert [change.key for change in acceptance.diff("old.json", "new.json").laxer] == ["criterion"]
 
 
+def test_a_plan_that_is_no_longer_given_is_laxer_and_packs_stand_in_for_results():
+    text = REQUIREMENTS.replace("per: sky", "per: sky, expect: 0.01%").replace("90%", "90%, expect: 99%")
+    store("new", text)
+    run("plan", "release.yaml", "--json", "plan.json")
+    store("old", text, "--plan", "plan.json")
+    acceptance.pack("old.json", "old.zip")
+    Path("plan.json").unlink()
+    assert [change.key for change in acceptance.diff("old.zip", "new.json").laxer] == ["--plan"]
+    verification = acceptance.verify("old.zip")
+    assert (verification.agrees, verification.recomputed) == (True, True)
+
+
 def test_a_partial_run_is_laxer():
     store("old")
     store("new", REQUIREMENTS, "--only", "R2")

@@ -51,9 +51,22 @@ data:
   runs:
     path: runs.csv
     correlated_by: none
+    weight: ratio
+    largest_weight: 2
     labels_reveal: 90%
     metrics: {crashes: {events: crashed == 1}}
+  pool:
+    path: pool.csv
+    correlated_by: none
+    key: id
+    sample: {flagged: odd, one_in: 5, seed: release-7}
+    metrics: {lost: {events: lost == 1}}
+  masks: {path: masks.csv, correlated_by: none}
 requirements:
+  - {id: LOST, criterion: lost <= 1%}
+  - {id: DICE, data: masks, criterion: mean(dice) >= 0.85, range: [0, 1]}
+  - {id: BIAS, data: masks, criterion: -0.1 <= mean(error) <= 0.1, range: [-5, 5]}
+  - {id: WARNING, data: masks, criterion: p1(warning) >= 1.5}
   - {id: MISS, data: frames, criterion: miss_rate < 2%, per: [sky, light], traces: [SG-1, SG-2],
      at_least: 100, limits: [{sky: clear, limit: 1%}], except: [{sky: fog, light: night, reason: not used}]}
   - {id: RECALL, data: frames, criterion: recall >= 90%, per_each: [sky, range], where: distance <= 80}
@@ -88,6 +101,15 @@ ORDERED = [  # laxer, and stricter when it is undone
     "data.frames.accept: {repeated-rows: each seed is another scenario}",
     "data.drives.burst: 2",
     "data.drives.largest_exposure: 300 miles",
+    "data.runs.largest_weight: 1.5",
+    "DICE.range: [0.5, 1]",
+    "DICE.criterion: mean(dice) >= 0.8",
+    "BIAS.range: [-5, 4]",
+    "BIAS.criterion: -0.2 <= mean(error) <= 0.1",
+    "BIAS.criterion: -0.1 <= mean(error) <= 0.2",
+    "BIAS.criterion: mean(error) <= 0.1",
+    "BIAS.criterion: mean(error) >= -0.1",
+    "WARNING.method: normal",
     "data.runs.labels_reveal: 95%",
     "data.runs.labels_reveal: ~",
     "MISS.criterion: miss_rate < 2.001%",
@@ -145,6 +167,12 @@ UNORDERED = [  # what is counted changes, so it may be laxer in either direction
     "data.drives.exposure.km: km * 2",
     "data.drives.metrics.brakes.events: hard_brakes",
     "data.runs.metrics.crashes.trials: finished == 1",
+    "data.runs.weight: other_ratio",
+    "data.pool.sample.flagged: never",
+    "data.pool.sample: ~",
+    "DICE.criterion: rms(dice) >= 0.85",
+    "DICE.criterion: mean(iou) >= 0.85",
+    "BIAS.criterion: -0.05 <= mean(error) <= 0.15",
     "MISS.largest_cluster: 5",
     "MISS.weigh: clusters",
     "RECALL.where: distance <= 60",
@@ -167,6 +195,8 @@ HARMLESS = [
     "data.frames.row: frame",
     "data.drives.metrics.swerves: {events: swerves}",
     "data.before.actual: LABEL==1",
+    "data.pool.sample.seed: release-8",
+    "DICE.spread: 0.1",
     "MISS.title: Pedestrians are seen",
     "MISS.per: [light, sky]",
     "MIX.criterion: fnr <= 0.03",

@@ -226,6 +226,21 @@ def test_included_files_are_packed_and_are_read_from_the_pack():
     assert not Path("q.zip").exists()
 
 
+def test_the_record_of_a_draw_is_packed():
+    sampled = "path: t.csv\n    key: id\n    sample: {flagged: score < 0.5, one_in: 2, seed: a}"
+    Path("release.yaml").write_text(REQUIREMENTS.replace("path: t.csv", sampled))
+    pd.read_csv("t.csv").to_csv("t.csv", index_label="id")
+    run("sample", "release.yaml", "--csv", "to-label.csv")
+    run("check", "release.yaml", "--json", "r.json")
+    acceptance.pack("r.json", "p.zip")
+    record = Path("release.t.draw")
+    assert entries()["requirements/release.t.draw"] == record.read_bytes()
+    outcome = acceptance.verify("p.zip")
+    assert (outcome.agrees, outcome.recomputed) == (True, True)
+    record.unlink()
+    assert acceptance.verify("p.zip").why_not_recomputed == "not at hand: release.t.draw"
+
+
 def test_requirements_and_data_that_were_never_files_can_be_packed_signed_and_recomputed(keys):
     frame = pd.read_csv("t.csv")
     acceptance.check(yaml.safe_load(REQUIREMENTS), {"t": frame}).to_json("r.json")
