@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from acceptance.spec.groups import lineage
 from acceptance.words import joined, percent, plain_number
 
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ def weighting_problems(kind: type[Rule], requirement: ResolvedRequirement) -> Pr
 
 
 def _of_sources(requirement: ResolvedRequirement, side: Side) -> Problems:
+    from acceptance.spec.groups import lineage  # slow to import, and no plan for one criterion needs it
+
     data_sets, data = requirement.data_sets, side.data
     for name in lineage(side.name, data_sets)[1:]:
         origin = data_sets[name]

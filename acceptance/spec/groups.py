@@ -1,16 +1,11 @@
 """Data sets that are derived from another by `from` and `group_by`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
+from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.parsing import parse_group_expression
 from acceptance.spec.expressions.tree import Call, Column, Node, aggregates, call, columns
 from acceptance.words import shorten, suggestion
-
-if TYPE_CHECKING:
-    from acceptance.spec.data_sets import DataSet
 
 
 def lineage(name: str, data_sets: Mapping[str, DataSet]) -> list[str]:
