@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from acceptance.spec.resolution import ResolvedRequirement
 
 
-def cluster_noun(requirement: ResolvedRequirement) -> str:
-    return Nouns.of(requirement).cluster
-
-
 def _choices(requirement: ResolvedRequirement) -> str:
     """The three ways to say how much a cluster counts, each as the line to add."""
     cluster = Nouns.of(requirement).cluster

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from acceptance.kinds.cluster_limits import cluster_noun
 from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.rule import Rule
 from acceptance.planning import remarks
@@ -29,6 +28,7 @@ from acceptance.planning.pools import Lot, Partition, Sizing, Source, share, sou
 from acceptance.planning.stopping import Stopping
 from acceptance.planning.uneven import chance_of_passing
 from acceptance.spec.loaded import Spec
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.spec.slices import declared_slices
 from acceptance.stats.bounds import Floats, Mask
@@ -103,7 +103,7 @@ class RequirementPlan:
     @property
     def cluster(self) -> str:
         """What the user calls one."""
-        return cluster_noun(self.requirement)
+        return Nouns.of(self.requirement).cluster
 
     @property
     def is_smallest(self) -> bool:

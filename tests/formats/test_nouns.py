@@ -5,7 +5,7 @@ import html
 import pandas as pd
 import pytest
 
-from acceptance import check, explore
+from acceptance import check, explore, plan
 
 FRAMES = {"row": "frame", "correlated_by": "track_id", "largest_cluster": 3}
 FRAMES |= {"actual": "label == 1", "predicted": "score >= 0.5", "where": "range_m < 80"}
@@ -96,3 +96,8 @@ def test_data_without_negatives_get_no_precision_and_no_talk_of_charts():
     data = page.partition('id="data"')[2].partition("<h2")[0]
     assert "There are no ROC or precision-recall curves, since no row is an actual “no”." in data
     assert [words for words in ("<th>precision", ">precision<", "A dot", "<svg") if words in data] == []
+
+
+def test_a_plan_is_sized_in_frames():
+    independent = {"row": "frame", "correlated_by": "none", "metrics": {"missed": {"events": "miss"}}}
+    assert "Sizes are in frames." in str(plan(file_of("missed <= 1%", independent)))

@@ -1,5 +1,6 @@
 """`acceptance report`, the result's schema, and results stored by earlier releases."""
 
+import html
 import json
 import math
 from datetime import date
@@ -46,6 +47,15 @@ def test_a_result_of_format_1_opens_in_every_format_and_loses_nothing():
     for old, new in zip(then["requirements"], now["requirements"], strict=True):
         assert all(a.items() <= b.items() for a, b in zip(old["slices"], new["slices"], strict=True))
         assert all(old["id"] in Path(path).read_text("utf-8") for path in REPORTS.values())
+
+
+def test_the_page_of_a_result_of_format_1_keeps_its_sizes_and_assumptions():
+    page = html.unescape(run("report", str(FORMAT_1), "--html", "-").stdout)
+    requirements = json.loads(FORMAT_1.read_text())["requirements"]
+    settles = [each["settle"] for own in requirements for each in own["slices"] if "settle" in each]
+    sizes = [size for each in settles for size in (each["if_no_more_failures"], each["at_observed_rate"])]
+    assert [size for size in sizes if size and f"{math.ceil(size):,} " not in page] == []
+    assert [said for own in requirements for said in own["assumptions"] if said not in page] == []
 
 
 @pytest.mark.parametrize("name", REPORTS)

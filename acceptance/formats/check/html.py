@@ -19,7 +19,7 @@ _METHODS = {
     "clopper-pearson": "Clopper-Pearson (exact)",
     "garwood": "Garwood's Poisson bound (exact)",
     "rule-of-three": "the rule of three",
-    "gaffke": "Gaffke's bound for clusters",
+    "gaffke": "Gaffke's bound",
     "gaffke-paired": "Gaffke's bound on the change within each pair",
     "gaffke-unpaired": "Gaffke's bound on each release, at half of the risk",
     "poisson-form": "the Poisson form of Gaffke's bound, in the stated mix",

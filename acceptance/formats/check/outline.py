@@ -73,12 +73,11 @@ class Outline:
         slices = [found for requirement in result.requirements for found in requirement.slices]
         if result.goals:
             yield _by_verdict("goal", "goals", (goal.verdict for goal in result.goals))
-        yield _by_verdict("requirement", "requirements", (each.verdict for each in result.requirements))
+        advisory = sum(bool(each.advisory) for each in result.requirements)
+        verdicts = (each.verdict for each in result.requirements)
+        yield _by_verdict("requirement", "requirements", verdicts, advisory=advisory)
         untested, waived = sum(map(has_no_data, slices)), sum(found.waived for found in slices)
-        of_slices = _by_verdict("slice", "evidence", (found.verdict for found in slices))
-        among = [f"{n:,} {word}" for n, word in ((untested, "untested"), (waived, "waived")) if n]
-        of_slices.parts.extend([("", f"({', '.join(among)})")] if among else [])
-        yield of_slices
+        yield _by_verdict("slice", "evidence", (s.verdict for s in slices), untested=untested, waived=waived)
         if doubts := {(d.id, d.message, d.accepted) for each in result.requirements for d in each.doubts}:
             accepted = sum(is_accepted for _, _, is_accepted in doubts)
             parts = [("inconclusive", len(doubts) - accepted, "open"), ("", accepted, "accepted")]
@@ -151,8 +150,11 @@ def _untested_blocker(reading: Reading, untested: list[SliceResult]) -> Blocker:
     return _blocker(reading, largest, where, seen, len(untested))
 
 
-def _by_verdict(noun: str, anchor: str, verdicts: Iterable[Verdict]) -> Count:
+def _by_verdict(noun: str, anchor: str, verdicts: Iterable[Verdict], **among: int) -> Count:
+    """`among` has further counts, which cut across the verdicts."""
     counts = Counter(verdicts)
     worst_first = sorted(counts, key=lambda verdict: -verdict.severity)
     parts = [(str(verdict), f"{counts[verdict]:,} {verdict}") for verdict in worst_first]
+    if asides := [f"{count:,} {word}" for word, count in among.items() if count]:
+        parts.append(("", f"({', '.join(asides)})"))
     return Count(numbers.counted(counts.total(), noun), anchor, parts)

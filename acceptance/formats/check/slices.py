@@ -372,5 +372,7 @@ class Reading:
             counts += f", from {numbers.counted(measured.clusters, self.cluster_noun)}"
         if self.is_weighted:
             effective = measured.effective_trials if isinstance(measured, SliceResult) else None
-            counts += ", before weighting" + (f" ({effective:,.0f} effective trials)" if effective else "")
+            counts += ", before weighting" + (
+                f", which leaves {effective:,.0f} effective trials" if effective else ""
+            )
         return counts

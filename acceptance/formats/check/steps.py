@@ -5,6 +5,7 @@ under `method: sequential`.
 """
 
 import math
+from collections.abc import Callable
 
 from acceptance.formats.check.columns import Column
 from acceptance.formats.check.slices import Reading
@@ -32,9 +33,7 @@ def next_step(reading: Reading, found: SliceResult) -> str:
     if found.doubts == ["interim-look"]:
         return f"Finish the planned test (doubt interim-look){_planned(reading, found, ': ')}.{declare}"
     if found.doubts and found.reason != "untested":
-        return (
-            f"Settle the {'doubts' if found.doubts[1:] else 'doubt'} {joined(found.doubts)} first.{declare}"
-        )
+        return f"{action(reading, found)} first.{declare}"
     if found.reason == "empty stratum":
         return "Test every part of the mix."
     if found.reason == "at_least":
@@ -62,7 +61,7 @@ def action(reading: Reading, found: SliceResult) -> str:
     if found.doubts == ["interim-look"]:
         return "Finish the planned test"
     if found.doubts:
-        return f"Settle {joined(found.doubts)}"
+        return f"Settle the {'doubts' if found.doubts[1:] else 'doubt'} {joined(found.doubts)}"
     if found.reason == "empty stratum":
         return "Test every part of the mix"
     if found.reason == "at_least":
@@ -86,7 +85,7 @@ def size_columns(reading: Reading) -> list[Column]:
     """For a table of inconclusive slices: the size to act on, and the true value that it is for."""
     sized = [found.settle for found in reading.requirement.slices if found.settle and found.settle.size]
     if not sized:
-        return []
+        return _least_sizes(reading) if reading.requirement.definition is None else []
 
     def size(found: SliceResult) -> str | None:
         settle = _to_act_on(found)
@@ -101,6 +100,23 @@ def size_columns(reading: Reading) -> list[Column]:
         Column(f"size with {_chance(sized[0])}{each}", size),
         Column(f"if the true {_subject(reading)} is", value),
     ]
+
+
+def _least_sizes(reading: Reading) -> list[Column]:
+    """A result of release 0.1.0 holds no size to act on, but the least ones that could pass."""
+
+    def column(header: str, size_in: Callable[[Settle], float | None]) -> Column:
+        def cell(found: SliceResult) -> str | None:
+            size = found.settle and size_in(found.settle)
+            return _size(reading, size, found.settle.unit) if found.settle and size else None
+
+        return Column(header, cell)
+
+    both = [
+        column("least size, with no more failures", lambda settle: settle.if_no_more_failures),
+        column("least size, at the observed rate", lambda settle: settle.at_observed_rate),
+    ]
+    return [each for each in both if any(map(each.cell, reading.requirement.slices))]
 
 
 def _to_act_on(found: SliceResult) -> Settle | None:

@@ -19,6 +19,7 @@ from acceptance.planning.model import Model
 from acceptance.planning.natural import Bottleneck
 from acceptance.planning.pools import Source, source_of
 from acceptance.planning.stopping import Stopping
+from acceptance.spec.nouns import Nouns
 from acceptance.spec.slice_limits import written_limit
 from acceptance.spec.units import conversion
 from acceptance.words import listing, plural
@@ -211,7 +212,8 @@ def _requirement(planned: list[RequirementPlan], plan: CampaignPlan, *, charted:
     found = as_one(planned)
     requirement = found.requirement
     say = Words(Model(found.rule), clusters=found.unit == "clusters")
-    unit = say.unit.replace("clusters", plural(found.cluster))
+    unit = say.unit.replace("trials", plural(Nouns.of(requirement).trial))
+    unit = unit.replace("clusters", plural(found.cluster))
     basis = {
         "stated": " The expected value is the stated one.",
         "results": " Expected values are from the results.",
