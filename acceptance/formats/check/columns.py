@@ -61,6 +61,8 @@ def _bounds(reading: Reading) -> Iterator[Column]:
 def _estimate_header(reading: Reading) -> str:
     if any(found.strata for found in reading.requirement.slices):
         return "re-weighted"
+    if reading.is_weighted:
+        return "weighted"
     return reading.requirement.limit.against_baseline or ("observed" if reading.observed else "estimate")
 
 
