@@ -85,7 +85,7 @@ def test_a_sheet_that_was_not_read_is_told_by_its_cells(check, other, expected):
     ("path", "name", "content", "expected"),
     [
         ("r/*.csv", "r/NIGHT.CSV", "label,score\n1,0.1\n", ["missing-results"]),
-        ("r/*.csv", "r/night.csv.gz", gzip.compress(b"label,score\n1,0.1\n"), ["missing-results"]),
+        ("r/*.csv", "r/night.csv.gz", gzip.compress(b"label,score\n1,0.1\n", mtime=0), ["missing-results"]),
         ("r/d*.csv", "r/Dusk.csv", "label,score\n1,0.1\n", ["missing-results"]),
         ("r/day.csv", "r/day.csv.1", "1,0.1\n", ["missing-results"]),
         ("r/*.csv", "r/day.csv.sha256", "9f86d081884c7d65  day.csv\n", []),
