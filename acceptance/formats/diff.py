@@ -14,7 +14,8 @@ from acceptance.words import counted, listing, shorten
 
 _SLICES_SHOWN = 10  # of each requirement, beyond those whose verdict got worse
 _WORSE_SHOWN = 50
-_FIGURES = {"verdict", "waived", "events", "trials", "exposure", "estimate", "lower", "upper", "limit"}
+_FIGURES = {"verdict", "waived", "events", "trials", "exposure", "estimate", "lower", "upper"}
+_FIGURES |= {"limit", "lower_limit"}
 
 
 def diff_json(diff: Diff) -> str:

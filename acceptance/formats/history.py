@@ -104,8 +104,7 @@ def _on_the_scale_of(
     if not (requirement and result and factor):
         return [None] * 3
     limit = requirement.limit.value if result.limit is None else result.limit
-    from_below = requirement.limit.lower.value if requirement.limit.lower else None
-    values = (result.estimate, result.lower, result.upper, limit, from_below)
+    values = (result.estimate, result.lower, result.upper, limit, result.lower_limit)
     return [None if value is None else value * factor for value in values]
 
 

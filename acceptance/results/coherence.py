@@ -16,7 +16,7 @@ from acceptance.results.records import RequirementResult, Result, SliceResult, g
 from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.slices import covers
-from acceptance.verdict import Verdict, decide, worst
+from acceptance.verdict import Operator, Verdict, decide, worst
 from acceptance.words import shorten
 
 
@@ -74,24 +74,32 @@ def _limit_is_the_criterion(requirement: RequirementResult) -> bool:
     return stated == [(side.operator, side.value) for side in (limit, limit.lower) if side]
 
 
+def _limits_of(requirement: RequirementResult, each: SliceResult) -> list[tuple[Operator, float]]:
+    """The one or two limits that the requirement sets for a slice."""
+    limit, below = requirement.limit, requirement.limit.lower
+    values = [limit.value, below.value if below else None]
+    for other in requirement.limits or ():
+        if covers({name: tuple(named) for name, named in other.values.items()}, each.slice):
+            values = [other.limit, other.lower_limit]
+            break
+    operators = [limit.operator, *([below.operator] if below else [])]
+    return [(op, value) for op, value in zip(operators, values, strict=False) if value is not None]
+
+
 def _follows_from_bounds(requirement: RequirementResult, each: SliceResult) -> bool:
-    others = requirement.limits or ()
-    fitting = (o.limit for o in others if covers({k: tuple(v) for k, v in o.values.items()}, each.slice))
-    limit, operator = next(fitting, requirement.limit.value), requirement.limit.operator
-    if each.limit not in (None, limit):
+    sides = _limits_of(requirement, each)
+    stated = zip((each.limit, each.lower_limit), sides, strict=False)
+    if any(own not in (None, value) for own, (_, value) in stated):
         return False
     if each.verdict is Verdict.PASS and (each.reason or each.doubts or not (each.trials or each.exposure)):
         return False
-    if each.estimate is None and (
-        requirement.limit.kind == "quantile" or requirement.limit.against_baseline == "ratio"
-    ):
-        return True  # it is infinite or undefined, and JSON can hold neither that nor such a bound
     is_observed = requirement.method == "observed"
     lower, upper = (each.estimate, each.estimate) if is_observed else (each.lower, each.upper)
     lower, upper = -math.inf if lower is None else lower, math.inf if upper is None else upper
-    sides = [(operator, limit)]
-    sides += [(below.operator, below.value)] if (below := requirement.limit.lower) else []
     shown = worst(decide(lower, upper, *side) for side in sides)
+    may_be_infinite = requirement.limit.kind == "quantile" or requirement.limit.against_baseline == "ratio"
+    if may_be_infinite and each.estimate is None:  # JSON has null for that, so a null bound says nothing
+        return each.verdict is Verdict.FAIL or shown is not Verdict.FAIL
     if each.verdict is Verdict.PASS:
         share = each.estimate if requirement.limit.kind in ("proportion", "rate") else None
         estimate_agrees = share is None or all(decide(share, share, *side) is Verdict.PASS for side in sides)

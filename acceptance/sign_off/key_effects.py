@@ -74,13 +74,6 @@ def _method(old: Method, new: Method) -> Effect:
     return in_rising_strictness("normal", "auto")(old, new)
 
 
-def _range(old: Range | None, new: Range | None) -> Effect:
-    """The bound allows for an unseen value anywhere in the range."""
-    if old is None or new is None:
-        return Effect.MAYBE_LAXER
-    return most_worrying([lower_is_stricter(old.low, new.low), higher_is_stricter(old.high, new.high)])
-
-
 def _joins(old: Sequence[Join], new: Sequence[Join]) -> Effect:
     """Like a data set, a joined table may lie elsewhere in each release."""
     before, after = (
@@ -178,8 +171,6 @@ REQUIREMENT: dict[str, Judge] = {
     "at_least": _at_least,
     "collapse": in_rising_strictness("all", "any"),
     "window": _window,
-    "range": _range,
-    "spread": harmless,
 }
 DATA_SET: dict[str, Judge] = {
     # Where the results lie changes with each release. Files that were dropped are told by their hashes.

@@ -137,6 +137,22 @@ def test_a_result_of_every_kind_follows_from_itself(tmp_path):
     assert run("report", "kinds.json").exit_code == 0
 
 
+def test_a_slice_with_two_limits_of_its_own_is_held_to_both():
+    limits = [{"kind": "car", "limit": "0.4 to 0.9"}]
+    requirement = {"id": "A", "criterion": "0.1 <= mean(x) <= 0.9", "range": [0, 1], "per": "kind"}
+    data = {"correlated_by": "none", "conditions": {"kind": "seen"}}
+    file = {"data": {"d": data}, "requirements": [requirement | {"limits": limits}]}
+    frame = pd.DataFrame({"x": [0.2, 0.3] * 100, "kind": ["bus"] * 100 + ["car"] * 100})
+    result = json.loads(acceptance.check(file, {"d": frame}).to_json("r.json"))
+    assert [each.verdict for each in acceptance.read_result("r.json").requirements[0].slices] == [
+        "pass",
+        "fail",
+    ]
+    passed_by_hand(result)
+    Path("r.json").write_text(json.dumps(result))
+    assert "A (kind=car) does not follow" in run("report", "r.json").stderr
+
+
 @pytest.mark.parametrize("method", ["auto", "observed"])
 @pytest.mark.parametrize("values", [[1.0] * 99, [0.0] * 50 + [1.0] * 50, [0, 1, 2] * 33, [math.inf] * 99])
 def test_quantiles_with_ties_and_infinite_values_follow_from_themselves(values, method):
