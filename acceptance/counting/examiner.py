@@ -19,7 +19,7 @@ from acceptance.counting.audits.shared_ids import shared_ids
 from acceptance.counting.audits.similar_ids import similar_ids
 from acceptance.counting.audits.total_row import total_row
 from acceptance.counting.audits.undeclared_outcome import undeclared_outcome
-from acceptance.counting.audits.unknown_outcome import unknown_outcome
+from acceptance.counting.audits.unknown_outcome import filled_labels, unknown_outcome
 from acceptance.counting.audits.untested_value import untested_value, untested_values
 from acceptance.counting.count_plan import Audit
 from acceptance.counting.counter import Release, RequirementCounter
@@ -122,6 +122,7 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
     if at_any_threshold:
         selection = Selection.of(audit.examined, counter.scans)
     yield from unknown_outcome(selection, counter.plan.fails_elsewhere if is_under_test else "FALSE")
+    yield from filled_labels(selection)
     yield from filter_on_outcome(counter.grid, selection, at_any_threshold=at_any_threshold)
     if (sized := release.exposure or selection).scan is selection.scan:
         yield from failures_without_size(selection, sized)

@@ -102,6 +102,8 @@ def _of_labels(kind: type[Rule], requirement: ResolvedRequirement, side: Side) -
         yield "criterion", f"{kind.name} cannot go with {key}: it has no one count of failures. {remedy}"
     elif requirement.criterion.is_rate and not requirement.criterion.is_upper:
         yield "criterion", f"a rate with a limit from below has no failures for {key} to scale. {remedy}"
+    elif stated.method == "observed":
+        yield "method", f"{key} widens a bound, and 'method: observed' has none. Remove 'method'."
     elif stated.window or stated.collapse == "all":
         feature = "window" if stated.window else "collapse"
         yield (

@@ -249,6 +249,9 @@ def _data_set(stated: Requirement, criterion: Criterion, data: dict[str, DataSet
     if not data:
         raise InputError("there is no data set.")
     found = [name for name, own in data.items() if _has(own, criterion) and name != stated.baseline]
+    # Rows that are only there to be grouped do not say how they are correlated, and cannot be judged.
+    origins = {each.origin for each in data.values()}
+    found = [name for name in found if data[name].correlated_by or name not in origins] or found
     if len(found) > 1:
         raise InputError(
             f"{criterion.metric} could come from {listing(found)}. Add  data: {found[0]}  to say which."

@@ -133,6 +133,8 @@ def _filling(scan: Scan, column: Column) -> str:
         score = score_of(scan.data)
         missed = "VALUE" if score is None else "-inf" if score.high_detects else "inf"
         return f'If an empty {column.name} means "not detected", add  fill: {{{name}: {missed}}}  {to}'
+    if scan.data.sample:
+        return "Every row that was drawn needs its label, and every row its flag. Complete the cells."
     return f"Complete the cells, or say what an empty one means: add  fill: {{{name}: VALUE}}  {to}"
 
 

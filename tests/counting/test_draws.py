@@ -252,3 +252,11 @@ def test_the_record_is_no_part_of_a_pool_that_is_a_folder():
     save(pool_of())
     assert acceptance.sample(content).record == Path("requirements.t.draw")
     assert acceptance.check(content).verdict == "pass"
+
+
+def test_fill_does_not_stand_in_for_the_labels_of_drawn_rows():
+    pool = drawn_from(pool_of(), POOL | {"fill": {"miss": 0}})
+    assert open_doubts("r.yaml") == []
+    save(pool.assign(miss=pool.miss.where(pool.index > 2)))
+    assert open_doubts("r.yaml") == ["unknown-outcome"]
+    assert "fill" not in refused(write_file(POOL))

@@ -145,6 +145,7 @@ def test_an_impossible_weight_is_refused_with_its_line(cell, said):
         (WEIGHTED | {"correlated_by": "id", "weigh": "clusters"}, {}, "varies within 3 clusters"),
         (WEIGHTED | {"metrics": {"lost": {"events": "miss", "trials": "km"}}}, {}, "correlated_by: row"),
         ({"labels_reveal": 0}, {}, "above 0"),
+        ({"labels_reveal": 0.9}, {"method": "observed"}, "widens a bound"),
         ({"labels_reveal": 0.9, **DETECTOR}, {"criterion": "auc >= 0.9"}, "labels_reveal"),
         ({"labels_reveal": 0.9, **RATE}, {"criterion": "lost >= 1 per km"}, "labels_reveal"),
         ({"labels_reveal": 0.9, "correlated_by": "id"}, {"collapse": "all"}, "labels_reveal"),

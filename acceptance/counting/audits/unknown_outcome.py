@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from acceptance.counting import measures
 from acceptance.counting.selection import Selection, filters_of
 from acceptance.doubts import Doubt
+from acceptance.spec.expressions.parsing import parse_expression
+from acceptance.spec.expressions.tree import Column
 from acceptance.spec.resolution import ResolvedRequirement
 from acceptance.tables import sql
 from acceptance.tables.scan_plan import ScanPlan
@@ -25,6 +27,24 @@ def failing_rows_of(plan: ScanPlan, requirements: Iterable[ResolvedRequirement])
         filters = filters_of(plan, other)
         tests.append(sql.all_of(measure.failing, *(each.key for each in filters if each)))
     return sql.is_true(sql.any_of(*dict.fromkeys(tests)))
+
+
+def filled_labels(selection: Selection) -> Iterator[Doubt]:
+    """Under `sample`, an empty label is how a row looks that was drawn and never labelled."""
+    scan, measure = selection.scan, selection.measure
+    predicted = scan.columns_read(*map(parse_expression, filter(None, [scan.data.predicted])))
+    labels = set(scan.columns_read(*measure.outcomes, *measure.deciding)) - set(predicted)
+    for mend in scan.mends if scan.data.sample else ():
+        if mend.old is not None or Column(mend.column) not in labels:
+            continue
+        if rows := scan.count([sql.all_of(selection.kept, mend.key, f"NOT {sql.is_true(measure.failing)}")])[
+            0
+        ]:
+            yield Doubt(
+                "unknown-outcome",
+                f"'{mend.column}' is empty in {counted(rows, 'drawn row')} of '{scan.name}', and 'fill' "
+                "makes each count as no failure. Label them, and remove that 'fill'.",
+            )
 
 
 def unknown_outcome(selection: Selection, fails_elsewhere: str) -> Iterator[Doubt]:

@@ -52,3 +52,12 @@ def test_a_value_that_the_rows_declare_and_lack(grouped):
     assert grouped(table, groups, LOSS, conditions=outcomes).verdict == "pass"
     result = grouped(table, groups, LOSS, conditions=outcomes | {"sky": ["clear", "fog"]})
     assert doubts_in(result) == ["untested-value"]
+
+
+def test_a_value_is_taken_from_the_groups_where_their_rows_cannot_be_judged(write):
+    write("t.csv", "id,error\n2 × a,0.1\nb,0.3\n")
+    groups = {"from": "rows", "group_by": "id", "correlated_by": "none", "columns": {"worst": "max(error)"}}
+    sets = {"rows": {"path": "t.csv"}, "groups": groups}
+    asked = {"id": "R", "criterion": "p90(worst) <= 1"}
+    (result,) = acceptance.check({"data": sets, "requirements": [asked]}).requirements
+    assert (result.data, result.slices[0].trials) == ("groups", 2)
