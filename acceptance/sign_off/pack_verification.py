@@ -1,6 +1,7 @@
 """Checks a pack: its contents, who signed it, and, where the data are at hand, its figures."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -116,7 +117,11 @@ def _with_figures(verification: PackVerification, pack: Pack, folder: Path, run:
         problems += [f"The data at hand are not those that were checked: {where}." for where in changed]
         problems += _departures(stored, source, packed) if recorded and stored.resolved_file else []
         return replace(verification, problems=problems, why_not_recomputed=f"not at hand: {listing(missing)}")
-    return replace(verification, recomputation=verify(stored, source, run, packed=packed))
+    again = verify(stored, source, run, packed=packed)
+    if not recorded:  # the hash is of the mapping as it was written, before its parameters were filled in
+        is_of_a_file = re.compile("requirement file|included file").match
+        again = replace(again, differences=[d for d in again.differences if not is_of_a_file(d.where)])
+    return replace(verification, recomputation=again)
 
 
 def _departures(stored: Result, source: Requirements, packed: Packed) -> list[str]:

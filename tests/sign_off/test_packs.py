@@ -243,7 +243,8 @@ def test_the_record_of_a_draw_is_packed():
 
 def test_requirements_and_data_that_were_never_files_can_be_packed_signed_and_recomputed(keys):
     frame = pd.read_csv("t.csv")
-    acceptance.check(yaml.safe_load(REQUIREMENTS), {"t": frame}).to_json("r.json")
+    requirements = yaml.safe_load(REQUIREMENTS) | {"title": "${name}", "parameters": {"name": "2.4"}}
+    acceptance.check(requirements, {"t": frame}).to_json("r.json")
     acceptance.pack("r.json", "p.zip")
     assert [each.role for each in acceptance.sign("p.zip", keys / "assessor", "assessor").signatures] == [
         "assessor"
