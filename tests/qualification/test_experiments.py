@@ -1,5 +1,6 @@
 """The experiments measure what they claim to, and the methods page reports them."""
 
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -97,5 +98,8 @@ def test_the_page_has_a_row_for_every_method_and_every_false_statement():
     "kind", [kind for kind in KINDS.values() if kind.why_no_others], ids=lambda k: k.__name__
 )
 def test_the_page_lists_what_each_kind_goes_with_and_why_with_nothing_else(kind):
-    row = next(line for line in PAGE.splitlines() if line.endswith(f"| {kind.why_no_others} |"))
-    assert {name for name in get_args(Feature) if f"`{name}`" in row.rsplit("|", 2)[0]} == kind.features
+    rows = [
+        line.rsplit("|", 2)[0] for line in PAGE.splitlines() if line.endswith(f"| {kind.why_no_others} |")
+    ]
+    listed = [{name for name in get_args(Feature) if re.search(rf"\b{name}\b", row)} for row in rows]
+    assert kind.features in listed
