@@ -43,6 +43,9 @@ class _Amounts:
         if count <= _PARTS:
             return np.arange(0)
         of_all = self._equal(self.sizes.sum() - self.sizes, self.events.sum() - self.events)
+        if count <= _SHORT and self.sizes.max() < _FEW**2 and not (self.sizes % 1).any():
+            # A few small whole numbers add up in many ways, so only the first or the last row is suspected.
+            return np.intersect1d(np.flatnonzero(of_all), [0, count - 1])
         upwards = count - 1 - self.of(np.arange(count)[::-1])._downwards()
         return np.unique(np.concatenate([np.flatnonzero(of_all), self._downwards(), upwards]))
 
@@ -86,7 +89,9 @@ class _Amounts:
                 return list(end + totals)
             running = _Amounts(footer.sizes.cumsum(), footer.events.cumsum(), self.slack / _SHORT)
             for last in np.flatnonzero(running._equal(size, events)):
-                return list(range(end, end + last + 1))
+                # The end of a table that is sorted by size may add up too, but does not stand out.
+                if footer.sizes[: last + 1].min() > 2 * self.sizes[:end].max():
+                    return list(range(end, end + last + 1))
         return []
 
 

@@ -168,6 +168,8 @@ def test_sorted_tables_of_uneven_drives_hold_no_total(check):
 
 def test_a_handful_of_trials_add_up_by_chance(check):
     assert check("k,n\n3 × 0,1\n0,3\n", events_of("k", trials="n"), criterion=LOSS).doubts == []
+    for sizes in ([4, 5, 6, 15, 7, 9], [*range(1, 15), 15, 15, 16, 17, 18, 19, 20]):
+        assert check(pd.DataFrame({"km": sizes, "fa": 0}), DRIVES, criterion=RATE).doubts == []
 
 
 def test_a_copy_whose_numbers_are_written_with_more_digits(check):
