@@ -6,6 +6,7 @@ confidence: 95%
 data:
   objects:                          # one row for each object in each frame
     path: data/objects-2.5.csv
+    row: frame                      # what reports call a row
     correlated_by: track            # the frames of one object fail together
     largest_cluster: 3              # each object is recorded in three frames
     key: [track, frame]

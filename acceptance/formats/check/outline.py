@@ -137,8 +137,8 @@ class Outline:
 
 def _blocker(reading: Reading, found: SliceResult, where: str, seen: str, slices: int = 1) -> Blocker:
     size = steps.size_to_test(reading, found)
-    each = ", in each slice" * (slices > 1 and bool(size))
-    return Blocker(found.verdict, where, seen, steps.action(reading, found), size + each, slices)
+    each = "In each slice: " * (slices > 1 and bool(size))
+    return Blocker(found.verdict, where, seen, steps.action(reading, found), each + size, slices)
 
 
 def _untested_blocker(reading: Reading, untested: list[SliceResult]) -> Blocker:

@@ -186,9 +186,9 @@ class Summary:
 
     @property
     def notable_waivers(self) -> list[str]:
-        """Those that open the gate, or were meant to."""
-        idle = ("not needed", "not checked")
-        return [waiver_sentence(waiver) for waiver in self.result.waivers if waiver.status not in idle]
+        """Those that were meant to open the gate and do not, and then those that apply."""
+        notable = (w for w in self.result.waivers if w.status not in ("not needed", "not checked"))
+        return list(map(waiver_sentence, sorted(notable, key=lambda waiver: waiver.status == "applied")))
 
     @cached_property
     def cautions(self) -> dict[str, list[Reading]]:
@@ -225,9 +225,8 @@ def _in_slices(reading: Reading) -> str:
     slices = reading.requirement.slices
     alike = [found for found in reading.blocking or slices if found.verdict is reading.standing]
     if len(alike) == 1 and alike[0].slice:
-        return (
-            f" where {shorten(' and '.join(f'{name} is {value}' for name, value in alike[0].slice.items()))}"
-        )
+        values = alike[0].slice.items()
+        return " where " + " and ".join(f"{shorten(name)} is {shorten(value)}" for name, value in values)
     if len(alike) == len(slices) > 1:
         return f" in each of its {len(slices):,} slices"
     return f" in {len(alike):,} of its {len(slices):,} slices" if len(slices) > 1 else ""
