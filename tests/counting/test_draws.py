@@ -260,3 +260,11 @@ def test_fill_does_not_stand_in_for_the_labels_of_drawn_rows():
     save(pool.assign(miss=pool.miss.where(pool.index > 2)))
     assert open_doubts("r.yaml") == ["unknown-outcome"]
     assert "fill" not in refused(write_file(POOL))
+
+
+def test_a_seed_and_a_key_may_be_any_text():
+    seed = "été's \\x41 {0}"
+    data = {"key": "n°", "sample": SAMPLE | {"seed": seed}}
+    pool = drawn_from(pool_of().rename(columns={"id": "n°"}), data)
+    assert pool.weight[30:].notna().tolist() == [is_drawn(n, seed) for n in range(30, 3000)]
+    assert open_doubts("r.yaml") == []

@@ -14,7 +14,7 @@ from acceptance.counting.draws.pool import SEPARATOR, Pool
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.tables import sql
-from acceptance.tables.engines.duck import parquet_rows
+from acceptance.tables.engines.duck import parquet_metadata, parquet_rows
 from acceptance.words import counted, joined, shorten
 
 _IDENTIFYING = "key, cluster, flagged"
@@ -28,7 +28,7 @@ class DrawRecord:
 
     @property
     def _design(self) -> dict[str, str]:
-        """What the draw depends on besides the rows, by the key that states it."""
+        """What the draw depends on besides the rows, by the key that states it. It is the file's metadata."""
         sample, atoms = self.pool.sample, self.pool.atoms
         return {
             "seed": sample.seed,
@@ -40,7 +40,7 @@ class DrawRecord:
     def _current(self, *more: str) -> str:
         """The pool's rows, in the record's form."""
         pool = self.pool
-        cluster = pool.unit if pool.has_clusters else "''"
+        cluster = pool.unit if pool.has_clusters else "CAST(NULL AS VARCHAR)"
         listed = [f"{pool.key} AS key", f"{cluster} AS cluster", f"{pool.atoms.flag} AS flagged", *more]
         return f"({sql.select(listed, pool.scan.rows)})"
 
@@ -48,26 +48,21 @@ class DrawRecord:
     def _recorded(self) -> str:
         """The record's rows, once it is known to be of this design."""
         rows, design = parquet_rows([str(self.path)]), self._design
-        names = [f"design_{key}" for key in design]
+        query = sql.select(["decode(key)", "decode(value)"], parquet_metadata(str(self.path)))
         try:
-            stated = self.pool.scan.engine.rows(
-                f"SELECT {', '.join(names)}, {_IDENTIFYING} FROM {rows} LIMIT 1"
-            )
+            stated = dict(self.pool.scan.engine.rows(query))
         except InputError:
-            stated = []
-        if not stated:
-            raise self._unreadable()
-        for (key, now), then in zip(design.items(), stated[0], strict=False):
-            if now != then:
+            stated = {}
+        if not design.keys() <= stated.keys():
+            raise InputError(f"{self.path}: this is not a whole record of a draw. Restore it from a copy.")
+        for key, now in design.items():
+            if now != (then := stated[key]):
                 raise InputError(
                     f"{self.path}: the rows of '{self.pool.scan.name}' were drawn with '{key}: "
                     f"{shorten(then)}', and the requirement file now has '{key}: {shorten(now)}'. Restore "
                     f"it. {_START_AGAIN.format(self.path.name)}"
                 )
         return rows
-
-    def _unreadable(self) -> InputError:
-        return InputError(f"{self.path}: this is not a whole record of a draw. Restore it from a copy.")
 
     @cached_property
     def _differences(self) -> tuple[int, int, str | None]:
@@ -143,17 +138,16 @@ class DrawRecord:
         """Add the rows that it lacks, and return their number. `weight` is the column of their weights."""
         if not (unrecorded := self._differences[0]):
             return 0
-        design = (f"{sql.text(value)} AS design_{key}" for key, value in self._design.items())
-        rows = f"SELECT * FROM {self._current(f'{weight} AS weight', *design)}"
+        design = ", ".join(f"{sql.text(key)}: {sql.text(value)}" for key, value in self._design.items())
+        options = f"FORMAT parquet, KV_METADATA {{{design}}}, DICTIONARY_SIZE_LIMIT 0, USE_TMP_FILE false"
+        rows = f"SELECT * FROM {self._current(f'{weight} AS weight')}"
         if self.path.exists():
             earlier = self._recorded
             rows = f"SELECT * FROM {earlier} UNION ALL {rows} WHERE key NOT IN (SELECT key FROM {earlier})"
         draft = self.path.absolute().with_name(f".{os.urandom(8).hex()}.tmp")
         try:
             draft.touch()
-            self.pool.scan.engine.rows(
-                f"COPY ({rows}) TO {sql.text(str(draft))} (FORMAT parquet, USE_TMP_FILE false)"
-            )
+            self.pool.scan.engine.rows(f"COPY ({rows}) TO {sql.text(str(draft))} ({options})")
             draft.replace(self.path)
         except (OSError, InputError) as error:
             cause = error.strerror if isinstance(error, OSError) else "the write failed"

@@ -250,6 +250,11 @@ def _paths(paths: Sequence[str]) -> str:
     return f"[{sql.texts(glob.escape(os.path.abspath(path)) for path in paths)}]"
 
 
+def parquet_metadata(path: str) -> str:
+    """What to select a Parquet file's own `key` and `value` pairs from."""
+    return f"parquet_kv_metadata({_paths([path])})"
+
+
 def parquet_rows(paths: Sequence[str], more: str = "") -> str:
     """A file's statistics leave NaN out. Trusting them would let a NaN score pass for a detection."""
     return f"read_parquet({_paths(paths)}, hive_partitioning = false, can_have_nan = true{more})"
