@@ -33,8 +33,8 @@ def _counts(reading: Reading, full: bool) -> Iterator[Column]:
         yield Column(reading.size_noun, lambda s: numbers.amount(size_of(s)))
     if reading.requirement.counted != "clusters":
         yield Column(reading.noun_for("clusters"), lambda s: _optional(s.clusters))
-        if full or reading.is_weighted:
-            yield Column("effective trials", lambda s: _optional(s.effective_trials))
+    if reading.is_weighted or (full and reading.requirement.counted != "clusters"):
+        yield Column("effective trials", lambda s: _optional(s.effective_trials))
 
 
 def _classes(reading: Reading) -> Iterator[Column]:
