@@ -50,7 +50,7 @@ class DrawRecord:
         rows, design = parquet_rows([str(self.path)]), self._design
         query = sql.select(["decode(key)", "decode(value)"], parquet_metadata(str(self.path)))
         try:
-            stated = dict(self.pool.scan.engine.rows(query))
+            stated: dict[str, str] = dict(self.pool.scan.engine.rows(query))
         except InputError:
             stated = {}
         if not design.keys() <= stated.keys():
