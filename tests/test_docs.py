@@ -27,7 +27,7 @@ from markdown_it import MarkdownIt
 from acceptance.cli import commands
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "requirements" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "requirements" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FIRST_PAGES = ["README.md", "docs/tutorial.md", "docs/recipes.md", "docs/ci.md"]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
