@@ -14,6 +14,7 @@ from acceptance.words import fold, listing, shorten
 
 _GAPS = "[\\s\u00a0_-]+"
 _LEADING_MARKS = "^[ *#>'\"`‘“]+"  # such as Markdown or quotes put before a verdict
+_TAG = r"^\[[^\]]+\]"  # a verdict in brackets, such as [FAIL]
 _LISTED = 5
 
 
@@ -25,6 +26,15 @@ class SearchedText:
         searches = dict.fromkeys(part for part in parts if isinstance(part, Call) and part.op in SEARCHES)
         self._found = {search: plan.key(Term(search, "truth")) for search in searches}
         self._nearly_found = {search: _nearly_found(plan, search) for search in searches}
+        self._tags: dict[Column, tuple[list[str], str]] = {}
+        for search in (each for each in searches if each.op == "starts_with"):
+            if isinstance(column := search.args[0], Column) and re.fullmatch(_TAG, _text(search).strip()):
+                tag = formula(f"regexp_extract({{0}}, {sql.text(_TAG)}, 0)", Term(column, "text"))
+                self._tags.setdefault(column, ([], plan.key(tag)))[0].append(_text(search))
+
+    def tagged_columns(self) -> Iterator[tuple[Column, list[str], str]]:
+        """Each column that is searched for a leading tag, with the tags sought and the key of each cell's."""
+        return ((column, sought, key) for column, (sought, key) in self._tags.items())
 
     def refuse_absent(self, scan: Scan, place: str) -> None:
         counts = scan.count(list(self._found.values())) if scan.size else []

@@ -39,6 +39,7 @@ class Spelling:
         read = [*measure.outcomes, *measure.others, *filters]
         read += [key.condition.reads(key.name) for key in selection.conditions.values()]
         self._searched = SearchedText(plan, read)
+        self.tagged_columns = self._searched.tagged_columns
         compared = (_compared(node, numbers=own_events and node in measure.outcomes) for node in read)
         self._probes = [
             _Probe(subject, _written(c), c.kind == "text", plan.key(Term(call("=", subject, c), "truth")))

@@ -26,6 +26,7 @@ def undeclared_outcome(grid: Grid, selection: Selection, spelling: Spelling) -> 
     outcomes, filtered = (
         scan.columns_read(*n) for n in (measure.outcomes, [f.node for f in selection.filters])
     )
+    yield from _other_tags(grid, selection, spelling, outcomes)
     for column, words, key, unmatched in spelling.compared_columns():
         read = set(scan.columns_read(column))
         if read & {*outcomes} and not spelling.is_declared(column):
@@ -47,6 +48,24 @@ def undeclared_outcome(grid: Grid, selection: Selection, spelling: Spelling) -> 
             cells = _cells(selection, column, key, scope)
             if others := {cell: rows for cell, rows in cells.items() if _is_near(cell, words)}:
                 yield Doubt("undeclared-outcome", _message(selection, column, words, others))
+
+
+def _other_tags(
+    grid: Grid, selection: Selection, spelling: Spelling, outcomes: list[Column]
+) -> Iterator[Doubt]:
+    """Where [FAIL] at the start of a cell is a failure, [ERROR] or no tag at all would pass for [PASS]."""
+    scope = sql.all_of(grid.counted(selection), f"NOT {sql.is_true(selection.measure.failing)}")
+    for column, sought, key in (each for each in spelling.tagged_columns() if each[0] in outcomes):
+        tags = {tag: rows for tag, rows in _cells(selection, column, key, scope).items() if tag is not None}
+        others = {tag or "no tag": rows for tag, rows in tags.items() if fold(tag) not in map(fold, sought)}
+        if len(others) > 1:
+            held = listing((f"{tag} in {counted(rows, 'row')}" for tag, rows in others.items()), _LISTED)
+            yield Doubt(
+                "undeclared-outcome",
+                f"'{column.name}' of '{selection.data_set}' is searched for {listing(sought)}, but also "
+                f"starts with {held}. Those rows are not counted as failures. Test for the tag of a success "
+                "instead, with  not starts_with(...)",
+            )
 
 
 def _cells(selection: Selection, column: Column, key: str, test: str) -> dict[str, int]:

@@ -86,11 +86,12 @@ def test_rows_that_another_requirement_counts_as_failures_need_no_further_outcom
 
 @pytest.fixture
 def log(write):
-    def log(rows, **settings):
+    def log(rows, of_miles=None, **settings):
         write("log.csv", "date,year,kind\n" + rows)
-        write("miles.csv", "year,km\n2026,50000\n")
+        write("miles.csv", "year,month,km\n2026,2026-06,50000\n")
         data = {"path": "log.csv", "correlated_by": "none", "exposure_from": "miles"} | events_of(True)
-        sets = {"miles": {"path": "miles.csv", "exposure": {"km": "km"}}, "log": data | settings}
+        miles = {"path": "miles.csv", "exposure": {"km": "km"}, "where": of_miles}
+        sets = {"miles": miles, "log": data | settings}
         return acceptance.check(
             {"data": sets, "requirements": [{"id": "R", "criterion": RATE}]}
         ).requirements[0]
@@ -102,6 +103,21 @@ def test_an_event_log_is_cut_only_with_its_exposure(log):
     for where in ("date >= '2026-06-01'", "year > 2026"):
         assert doubts_in(log("33 × 2026-01-05,2026,minor\n", where=where)) == ["filter-on-outcome"]
     assert log("33 × 2026-01-05,2026,minor\n", where="kind != 'minor'").verdict == "pass"
+
+
+def test_an_event_log_and_its_exposure_are_cut_at_the_same_date(log):
+    events, where = "33 × 2026-01-05,2026,minor\n", "date >= '2026-06-01'"
+    assert doubts_in(log(events, "month >= '2025-01-01'", where=where)) == ["filter-on-outcome"]
+    assert log(events, "month >= '2026-06-01'", where=where).verdict == "pass"
+
+
+@pytest.mark.parametrize("other", ["[ERROR] timeout", "N/A"])
+def test_a_third_tag_would_pass_for_a_success(check, other):
+    table, data = "output\n[FAIL] wrong\n900 × [PASS] answer $N\n", events_of("starts_with(output, '[FAIL]')")
+    assert check(table, data, criterion=LOSS).verdict == "pass"
+    table += other + "\n"
+    assert doubts_in(check(table, data, criterion=LOSS)) == ["undeclared-outcome"]
+    assert check(table, events_of("not starts_with(output, '[PASS]')"), criterion=LOSS).verdict == "pass"
 
 
 def test_a_log_drops_no_value_that_is_undeclared(log):
