@@ -14,7 +14,8 @@ OPENING = """\
 
 <!-- Written by `make docs/commands.md`. Change the help in acceptance/cli/, not this page. -->
 
-`acceptance COMMAND --help` says more, with examples. The exit codes are [with the gate](ci.md#exit-codes).
+`acceptance COMMAND --help` says more, with examples. An output's path may be `-`, for standard output.
+The exit codes are [with the gate](ci.md#exit-codes).
 """
 COMPLETION = """\
 ## Shell completion
@@ -51,11 +52,12 @@ def _section(context: click.Context, shared: list[Option]) -> str:
     usage = " ".join([context.command_path, *arguments, *flags])
     summary = cleandoc(command.help).partition("\n")[0]
     particular = _listed([option for option in options if option not in shared])
-    return f"## {context.info_name}\n\n{summary}\n\n```text\n{usage}\n```\n\n{particular}".rstrip() + "\n"
+    return f"## {context.info_name}\n\n`{usage}`\n\n{summary}\n\n{particular}".rstrip() + "\n"
 
 
 def _listed(options: list[Option]) -> str:
-    return "".join(f"- `{typed}`: {' '.join(text.split())}\n" for typed, text in options)
+    listed = "".join(f"- `{typed}`: {' '.join(text.split())}\n" for typed, text in options)
+    return listed.replace("; - is standard output", "")  # the opening says so once
 
 
 if __name__ == "__main__":
