@@ -56,7 +56,9 @@ def _other_tags(
     """Where [FAIL] at the start of a cell is a failure, [ERROR] or no tag at all would pass for [PASS]."""
     scope = sql.all_of(grid.counted(selection), f"NOT {sql.is_true(selection.measure.failing)}")
     for column, sought, key in (each for each in spelling.tagged_columns() if each[0] in outcomes):
-        tags = {tag: rows for tag, rows in _cells(selection, column, key, scope).items() if tag is not None}
+        tags = _cells(
+            selection, column, key, sql.all_of(scope, selection.measure.involved, f"{key} IS NOT NULL")
+        )
         others = {tag or "no tag": rows for tag, rows in tags.items() if fold(tag) not in map(fold, sought)}
         if len(others) > 1:
             held = listing((f"{tag} in {counted(rows, 'row')}" for tag, rows in others.items()), _LISTED)

@@ -120,6 +120,12 @@ def test_a_third_tag_would_pass_for_a_success(check, other):
     assert check(table, events_of("not starts_with(output, '[PASS]')"), criterion=LOSS).verdict == "pass"
 
 
+def test_rows_that_are_no_trials_need_no_tag(check):
+    table = "output,ran\n[FAIL] wrong,1\n900 × [PASS] answer $N,1\n,0\n[SKIP] later,0\n"
+    data = events_of("starts_with(output, '[FAIL]')", trials="ran")
+    assert check(table, data, criterion=LOSS).verdict == "pass"
+
+
 def test_a_log_drops_no_value_that_is_undeclared(log):
     settings = {"where": "kind == 'severe'", "conditions": {"kind": ["minor", "severe"]}}
     assert log("2026-01-05,2026,minor\n", **settings).verdict == "pass"
