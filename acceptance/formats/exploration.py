@@ -9,7 +9,8 @@ from rich.text import Text
 
 from acceptance.drafting import quoting
 from acceptance.exploration.result import Exploration, Search, WeakSpot
-from acceptance.formats.check.slices import Scale, size_of
+from acceptance.formats.check.scales import Scale
+from acceptance.formats.check.slices import size_of
 from acceptance.formats.check.stored_kinds import stored_kind
 from acceptance.formats.common import console, numbers
 from acceptance.formats.common.json import dumps

@@ -9,6 +9,7 @@ from acceptance.formats.check.columns import columns
 from acceptance.formats.check.definitions import defined, metric_names
 from acceptance.formats.check.findings import failing_count, finding
 from acceptance.formats.check.outline import Outline
+from acceptance.formats.check.scales import Scale
 from acceptance.formats.check.summary import Summary
 from acceptance.formats.common.pages import compile_templates, render_page
 from acceptance.formats.common.text import one_line
@@ -87,6 +88,7 @@ def _render(template: str, result: Result) -> str:
         summary=summary,
         outline=Outline(summary),
         slices=slices,
+        Scale=Scale,
         steps=steps,
         plots=plots,
         draw=curve_charts,

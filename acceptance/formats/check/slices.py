@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from acceptance.formats.check.scales import Scale
 from acceptance.formats.check.stored_kinds import StoredKind, stored_kind
 from acceptance.formats.common import numbers
 from acceptance.results.definitions import Definition, GoalResult
@@ -50,41 +51,6 @@ def size_of(measured: Measured) -> float:
 
 def _each_row_is_a_trial(definition: Definition) -> bool:
     return not definition.counts and " / sum(" not in definition.formula
-
-
-@dataclass(frozen=True)
-class Scale:
-    """How the numbers of one metric are written."""
-
-    percent: bool
-    limit: float | None = None
-    factor: int = 1  # to show a rate per more units than it is stored in
-    lower_limit: float | None = None  # where there is one on each side
-
-    def _limit_near(self, value: float | None) -> float | None:
-        """The limit that rounding must not carry the value across."""
-        if value is None or self.limit is None or self.lower_limit is None:
-            return self.limit
-        return min(self.limit, self.lower_limit, key=lambda limit: abs(limit - value))
-
-    @property
-    def limits(self) -> str:
-        ends = (end for end in (self.lower_limit, self.limit) if end is not None)
-        return " to ".join(numbers.stated(end, percent=self.percent) for end in ends)
-
-    def estimate(self, value: float | None) -> str:
-        return numbers.nearest(value and value * self.factor, self._limit_near(value), percent=self.percent)
-
-    def lower(self, value: float | None) -> str:
-        return numbers.lower(value and value * self.factor, self._limit_near(value), percent=self.percent)
-
-    def upper(self, value: float | None) -> str:
-        return numbers.upper(value and value * self.factor, self._limit_near(value), percent=self.percent)
-
-    def interval(self, measured: Measured) -> str:
-        if measured.method == "observed" or (measured.lower is None and measured.upper is None):
-            return numbers.NONE
-        return f"{self.lower(measured.lower)} to {self.upper(measured.upper)}"
 
 
 @dataclass(frozen=True)
