@@ -70,7 +70,9 @@ def plain_number(value: float | Decimal) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or else lists them."""
     choices = {choice.lower(): choice for choice in known}
-    nearest = difflib.get_close_matches(word.lower()[:200], choices, n=1)
+    typed = word.lower()[:200]
+    swapped = [choice for choice in choices if sorted(choice) == sorted(typed)]  # the same letters
+    nearest = difflib.get_close_matches(typed, swapped, n=1) or difflib.get_close_matches(typed, choices, n=1)
     if nearest:
         return f"Did you mean '{choices[nearest[0]]}'?"
     return f"The choices are: {listing(choices.values(), most=20)}." if choices else "There are none."

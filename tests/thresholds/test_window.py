@@ -260,8 +260,8 @@ def test_scores_that_are_all_zero_allow_no_threshold(operator):
 def test_boxes_go_from_raw_files_to_a_threshold(real_data):
     paths = {"truth": "KAIST_annotation.json", "detections": "MLPD_result.json"}
     boxes = {"format": "coco", **{key: str(real_data / "kaist" / name) for key, name in paths.items()}}
-    data = {"boxes": boxes, "correlated_by": "image", "burst": 3, "predicted": "score >= 0.5"}
-    data["conditions"] = {"height": {"edges": [0, 60, 500]}}
+    data = {"boxes": boxes, "correlated_by": "image", "predicted": "score >= 0.5"}
+    data |= {"conditions": {"height": {"edges": [0, 60, 500]}}, "weigh": "clusters", "burst": 10}
     limits = ({"criterion": "miss_rate <= 50%", "per": "height"}, "false_alarms <= 0.3 per image")
     file = {**file_of(*limits), "data": {"t": data}}
     found = acceptance.threshold(file)
