@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import SupportsFloat
 
@@ -67,14 +67,20 @@ def plain_number(value: float | Decimal) -> str:
     return f"{float(value):,.12g}"
 
 
+def nearest(word: str, known: Collection[str], likeness: float = 0.6) -> list[str]:
+    """The known word that is most like it, if any is. One with the same letters goes first."""
+    typed = word.lower()[:200]
+    swapped = [choice for choice in known if sorted(choice) == sorted(typed)]
+    return difflib.get_close_matches(typed, swapped, 1) or difflib.get_close_matches(
+        typed, known, 1, likeness
+    )
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or else lists them."""
     choices = {choice.lower(): choice for choice in known}
-    typed = word.lower()[:200]
-    swapped = [choice for choice in choices if sorted(choice) == sorted(typed)]  # the same letters
-    nearest = difflib.get_close_matches(typed, swapped, n=1) or difflib.get_close_matches(typed, choices, n=1)
-    if nearest:
-        return f"Did you mean '{choices[nearest[0]]}'?"
+    if meant := nearest(word, choices):
+        return f"Did you mean '{choices[meant[0]]}'?"
     return f"The choices are: {listing(choices.values(), most=20)}." if choices else "There are none."
 
 

@@ -72,19 +72,8 @@ def on_data(given):
         row(name, *cells)
 
 
-def untidy(given):
-    """One empty line sends a file through a tidy copy."""
-    clean, gapped = table(given.folder, 1_000_000, "csv"), given.folder / "gapped.csv"
-    with clean.open() as source, gapped.open("w") as target:
-        target.writelines([next(source), "\n"])
-        target.writelines(source)
-    files = [saved(given.folder, path.stem, jobs.requirement_file(path, "plain")) for path in (clean, gapped)]
-    header("job", "clean", "through a tidy copy")
-    row("`check` on 1M rows of CSV", *timed([[*ACCEPTANCE, "check", file] for file in files], given.repeats))
-
-
 if __name__ == "__main__":
-    parts = {"start-up": start_up, "on-data": on_data, "untidy": untidy}
+    parts = {"start-up": start_up, "on-data": on_data}
     given = options(__doc__, parts)
     for part in given.parts:
         parts[part](given)

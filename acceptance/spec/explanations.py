@@ -1,6 +1,5 @@
 """Turns the errors of YAML and of the models into words that say what to do."""
 
-import difflib
 import re
 
 import yaml
@@ -11,7 +10,7 @@ from acceptance.spec.conditions import Condition
 from acceptance.spec.data_sets import Counts, DataSet, Join, Metric, Read
 from acceptance.spec.fields import Model
 from acceptance.spec.requirements import Requirement, RequirementFile, Waiver
-from acceptance.words import listing, shorten
+from acceptance.words import listing, nearest, shorten
 
 _UNDER: dict[str | int, type[Model]] = {
     "read": Read,
@@ -132,10 +131,8 @@ def _for_key(key: str, model: type[Model]) -> str:
     keys, has_free_fields = keys_of(model), "about" in keys_of(model)
     meant = [name for name, others in _SYNONYMS.items() if name in keys and key.lower() in others.split()]
     # Where there are free fields, a key that is only a little like another is more likely one of those.
-    if nearest := meant or difflib.get_close_matches(
-        key.lower()[:200], keys, 1, 0.65 if has_free_fields else 0.6
-    ):
-        return f"Did you mean '{nearest[0]}'?"
+    if meant := meant or nearest(key, keys, 0.65 if has_free_fields else 0.6):
+        return f"Did you mean '{meant[0]}'?"
     free = (
         f"A field of your own goes under 'about', as in  about: {{{shorten(key)}: TEXT}}  " * has_free_fields
     )

@@ -166,3 +166,12 @@ def test_verify_says_where_a_bound_has_changed_since_a_result_was_stored(write):
     write("r.json", json.dumps(stored))
     outcome = run("verify", "r.json")
     assert outcome.exit_code == 1 and "worst-cluster is now gaffke" in outcome.output
+
+
+def test_the_terminal_explains_a_shared_doubt_once():
+    listed = [{"id": name, "criterion": "miss_rate <= 1%"} for name in "AB"]
+    text = acceptance.check(
+        {"data": {"t": DETECTOR}, "requirements": listed}, {"t": tracks((400, 0, 3))}
+    ).to_text()
+    assert " ".join(text.split()).count("weigh: clusters") == 1
+    assert "Open doubt cluster-size: as under A." in text

@@ -164,14 +164,14 @@ class Summary:
         left = listing(self.result.not_checked, 20)
         return f"This run is partial, and is no verdict on the release. Not checked: {left}."
 
-    @property
+    @cached_property
     def confidence(self) -> str:
         """What holds for most requirements. Those that differ say so themselves."""
         stated = [reading.confidence for reading in self.readings]
         bounded = [reading.confidence for reading in self.readings if not reading.observed]
         return max(dict.fromkeys(bounded or stated), key=stated.count, default="")
 
-    @property
+    @cached_property
     def all_confidence(self) -> str:
         """The same, with the requirements that differ."""
         usual, others = self.confidence, dict[str, list[str]]()

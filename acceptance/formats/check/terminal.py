@@ -31,13 +31,14 @@ def result_text(result: Result, *, every_slice: bool = False, plain: bool = Fals
     parts: list[RenderableType] = [console.text(summary.title, "bold")]
     parts += [console.text(summary.about, "dim"), ""] if summary.about else [""]
     crowded = not every_slice and len(result.requirements) > _REQUIREMENTS
+    said: dict[str, str] = {}
     for reading in summary.worst_first:
         if crowded and reading.requirement.verdict is Verdict.PASS and not reading.notes:
             parts.append(_heading(reading))
             continue
         parts += [
             _heading(reading),
-            *(Padding(part, (0, 0, 0, _INDENT), expand=False) for part in _body(reading, most)),
+            *(Padding(part, (0, 0, 0, _INDENT), expand=False) for part in _body(reading, most, said)),
         ]
         parts.append("")
     parts += [*map(_goal, result.goals), ""] if result.goals else []
@@ -67,7 +68,8 @@ def _heading(reading: Reading) -> Text:
     )
 
 
-def _body(reading: Reading, most: int | None) -> Iterator[RenderableType]:
+def _body(reading: Reading, most: int | None, said: dict[str, str]) -> Iterator[RenderableType]:
+    """`said` has the doubts that were printed already, each with the requirement that it stands under."""
     requirement = reading.requirement
     shown = reading.by_verdict if most is None else reading.not_passed(most) or reading.worst_first[:1]
     if shown:
@@ -86,12 +88,12 @@ def _body(reading: Reading, most: int | None) -> Iterator[RenderableType]:
     if requirement.verdict is Verdict.FAIL and requirement.failing_rows:
         yield console.text(first_failures(requirement))
     for warning in reading.notes:
-        is_doubt = warning in reading.doubts
-        yield (
-            console.text(warning, "yellow")
-            if is_doubt
-            else Text.assemble(("Note: ", "yellow"), console.text(warning))
-        )
+        if warning not in reading.doubts:
+            yield Text.assemble(("Note: ", "yellow"), console.text(warning))
+        elif (first := said.setdefault(warning, requirement.id)) == requirement.id:
+            yield console.text(warning, "yellow")
+        else:
+            yield console.text(f"{warning.partition(':')[0]}: as under {first}.", "yellow")
 
 
 def _advised(shown: list[SliceResult], *, every_slice: bool) -> list[SliceResult]:
