@@ -81,8 +81,8 @@ def _sampled(spec: Spec, name: str | None) -> NamedDataSet:
     if not sampled:
         which = f"the data set '{name}' has no" if name else "no data set has"
         raise InputError(
-            f"{spec.document.name}: {which} 'sample'. Add one, as in  "
-            "sample: {flagged: auto_label != detected, one_in: 5, seed: release-7}"
+            f"{spec.document.name}: {which} 'sample'. "
+            "Add one, as in  sample: {flagged: auto_label != detected, one_in: 5, seed: release-7}"
         )
     if sampled[1:]:
         names = [each.name for each in sampled]

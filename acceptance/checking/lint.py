@@ -79,8 +79,7 @@ def _warnings(spec: Spec) -> Iterator[str]:
     for unsettled in filter(leaves_clusters_open, spec.requirements):
         yield (
             f"{spec.place(unsettled)} cannot pass until the file says how much one "
-            f"{Nouns.of(unsettled).cluster} can "
-            f"count (the doubt cluster-size). {choices_for(unsettled)}"
+            f"{Nouns.of(unsettled).cluster} can count (the doubt cluster-size). {choices_for(unsettled)}"
         )
     for goal in (goal for goal in spec.file.goals if not tracing_to(goal, spec.file)):
         yield (

@@ -52,10 +52,10 @@ def _pooled_trials(
     if held.any():
         yield Doubt(
             "pooled-rows",
-            f"{counted(rows[held].sum(), 'row')} of '{selection.data_set}' hold several trials each, and "
-            "the pass rests on their being independent. If the trials of one row can fail together, as the "
-            "samples of one prompt do, write  correlated_by: row  and say how a row counts, as with  "
-            "weigh: clusters",
+            f"{counted(rows[held].sum(), 'row')} of '{selection.data_set}' hold several trials each, "
+            "and the pass rests on their being independent. "
+            "If the trials of one row can fail together, as the samples of one prompt do, "
+            "write  correlated_by: row  and say how a row counts, as with  weigh: clusters",
             selection.data_set,
             slices=tuple(np.flatnonzero(held).tolist()),
         )

@@ -97,8 +97,8 @@ def _of_clusters(requirement: ResolvedRequirement) -> Problems:
     if stated.collapse and asked["weigh"]:
         yield (
             "collapse",
-            "'weigh' cannot go with 'collapse': collapsed clusters already count the same. Remove one "
-            "of them.",
+            "'weigh' cannot go with 'collapse': collapsed clusters already count the same. "
+            "Remove one of them.",
         )
     for side in requirement.sides:
         is_independent = not side.data.cluster_columns and (
@@ -115,8 +115,8 @@ def _of_clusters(requirement: ResolvedRequirement) -> Problems:
         if side.data.weigh and side.data.weigh.cap and is_independent:
             yield (
                 "criterion",
-                f"'weigh' on '{side.name}' needs clusters. Name their column in 'correlated_by', or "
-                f"remove it.",
+                f"'weigh' on '{side.name}' needs clusters. "
+                "Name their column in 'correlated_by', or remove it.",
             )
         if stated.window and not side.data.order:
             yield (
@@ -206,8 +206,8 @@ def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, Dat
             ):
                 yield (
                     "per",
-                    f"the condition '{name}' needs the same edges in '{requirement.side.name}' and "
-                    f"'{other}'.",
+                    f"the condition '{name}' needs the same edges in '{requirement.side.name}' "
+                    f"and '{other}'.",
                 )
 
 

@@ -99,10 +99,8 @@ def _ranked(grid: Grid, selection: Selection, value: str) -> str:
     ranked = selection.measure.involved
     if grid.requirement.part_of:  # sorting is what costs, so the slices of other limits are spared it
         ranked = sql.all_of(ranked, grid.in_part(selection))
-    rows, failing = (
-        grid.sliced(selection, selection.scan.rows, ranked),
-        selection.measure.failing,
-    )
+    rows = grid.sliced(selection, selection.scan.rows, ranked)
+    failing = selection.measure.failing
     if collapse:
         worst, fails = ("MAX", "bool_or") if collapse == "any" else ("MIN", "bool_and")
         trials = sql.select(

@@ -23,14 +23,10 @@ def paired(grid: Grid, new: Selection, old: Selection) -> Pairs:
     has_counts = any(each.scan.count([each.measure.several])[0] for each in (new, old))
     if has_counts and new.cluster.names and not new.order:
         return _paired_counts(grid, new, old)
-    both_rows, events_fail = (
-        joined(grid, new, old, new.measure.failing, old.measure.failing),
-        new.measure.events_fail,
-    )
-    rows, measures = (
-        grid.sliced(new, both_rows),
-        [of_failures(f, "TRUE", events_fail=True) for f in ("new_outcome", "old_outcome")],
-    )
+    both_rows = joined(grid, new, old, new.measure.failing, old.measure.failing)
+    events_fail = new.measure.events_fail
+    rows = grid.sliced(new, both_rows)
+    measures = [of_failures(f, "TRUE", events_fail=True) for f in ("new_outcome", "old_outcome")]
     tests = (
         "new_outcome AND NOT old_outcome",
         "old_outcome AND NOT new_outcome",

@@ -52,11 +52,9 @@ def _in_engine(grid: Grid, trials: str) -> list[Floats]:
 
 def _trials(grid: Grid, selection: Selection, scores: Scores) -> str:
     """Rows of `s`, whether the trial is positive `a`, and its score `v`."""
-    collapse, actual, rows = (
-        grid.requirement.stated.collapse,
-        scores.actual,
-        grid.sliced(selection, scores.rows),
-    )
+    collapse = grid.requirement.stated.collapse
+    actual = scores.actual
+    rows = grid.sliced(selection, scores.rows)
     if not collapse:
         return scores.trials(rows, "s")
     by = ["s", *selection.cluster.names]

@@ -223,10 +223,8 @@ def _weighted_units(grid: Grid, selection: Selection, averaged: Averaged) -> str
         ["s", f"y / m * {largest} AS v", "m AS weight", f"{below} AS below"], units, where="m > 0"
     )
     share = f"least(greatest((weight / below - 1) / ({ratio} - 1), 0e0), 1e0)"
-    m, n = (
-        f"below * CASE WHEN up = 1 THEN {ratio} ELSE 1 END",
-        f"CASE WHEN up = 1 THEN {share} ELSE 1 - {share} END",
-    )
+    m = f"below * CASE WHEN up = 1 THEN {ratio} ELSE 1 END"
+    n = f"CASE WHEN up = 1 THEN {share} ELSE 1 - {share} END"
     both = f"({placed}) AS placed CROSS JOIN (SELECT 0 AS up UNION ALL SELECT 1) AS ends"
     return f"({sql.select(['s', f'v * {m} AS y', f'{m} AS m', f'{n} AS n'], both, where=f'{n} > 1e-15')})"
 

@@ -30,8 +30,7 @@ NO_ID = "type|class|category|age|count|total|number of|height|width"
 TRUTH_FILE = "truth|groundtruth|gt|gold|labels?|annotations?|reference|actual|true"
 CONDITION = (
     r"light\w*|illumination|weather|location|city|depot|road|occlu\w*|slice|age|gender|sex|surface|region|"
-    "manufacturer|"
-    "distance|range|speed|height|width|size|lux|temperature"
+    "manufacturer|distance|range|speed|height|width|size|lux|temperature"
 )
 LOG = "crashes|collisions|incidents|events|disengagements|log"
 POSITIVE = r"pedestrian|person|positive|pos|present|poor|bad|abnormal|anomaly|hazard|obstacle"

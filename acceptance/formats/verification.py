@@ -56,9 +56,9 @@ def findings(found: Verification) -> list[str]:
     if found.changed_bounds:
         changes = "; ".join(f"{old} is now {new}" for old, new in found.changed_bounds.items())
         lines.append(
-            f"This release computes some bounds in another way than the one that stored the result "
-            f"({changes}). "
-            "That is why their figures differ, and their verdicts may. Check again, and store the new result."
+            "This release computes some bounds in another way than the one that stored the "
+            f"result ({changes}). That is why their figures differ, and their verdicts may. "
+            "Check again, and store the new result."
         )
     lines += [f"{d.where} now reads: {d.now}" for d in found.restated if d.keys[-1] == "claim"][:_SHOWN]
     lines += [f"It now warns: {d.now}" for d in found.restated if _is_warning(d)][:_SHOWN]

@@ -144,7 +144,7 @@ class ProportionAgainstBaseline(AgainstBaseline, Proportion):
             yield (
                 "baseline",
                 f"{self.criterion.metric} has other trials in each release, so it cannot be paired. "
-                f"Remove 'key'.",
+                "Remove 'key'.",
             )
         yield from pairing_problems(requirement)
 

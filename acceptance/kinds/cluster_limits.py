@@ -25,12 +25,10 @@ def _choices(requirement: ResolvedRequirement) -> str:
     """The three ways to say how much a cluster counts, each as the line to add."""
     cluster = Nouns.of(requirement).cluster
     return (
-        f"Add one of these lines to the data set '{requirement.side.name}', or to the requirement. With  "
-        f"weigh: clusters  each "
-        f"{cluster} counts the same. With  weigh: up to N  each counts for its trials, but for no more "
-        f"than N. With  "
-        f"largest_cluster: N  every trial counts the same, and N is the most trials that the design of "
-        f"the test lets one {cluster} have."
+        f"Add one of these lines to the data set '{requirement.side.name}', or to the requirement. "
+        f"With  weigh: clusters  each {cluster} counts the same. With  weigh: up to N  each counts for "
+        "its trials, but for no more than N. With  largest_cluster: N  every trial counts the same, "
+        f"and N is the most trials that the design of the test lets one {cluster} have."
     )
 
 
@@ -41,10 +39,8 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
     if not clustered or requirement.stated.method == "observed":
         return []
     cluster, stated = Nouns.of(requirement).cluster, requirement.largest_cluster
-    trial, largest = (
-        "window" if requirement.stated.window else Nouns.of(requirement).trial,
-        np.max([each.largest for each in clustered], axis=0),
-    )
+    trial = "window" if requirement.stated.window else Nouns.of(requirement).trial
+    largest = np.max([each.largest for each in clustered], axis=0)
     if stated is None:
         mean = clustered[0].size.sum() / clustered[0].units.count.sum()
         message = (
@@ -56,10 +52,9 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
         )
         return _touching(largest > 0, message)
     message = (
-        f"'largest_cluster' says that no {cluster} has more than {counted(stated, trial)}, but some "
-        f"{cluster} has more. "
-        "State the most that the design of the test allows, or check that the ids in 'correlated_by' "
-        "tell them apart."
+        f"'largest_cluster' says that no {cluster} has more than {counted(stated, trial)}, "
+        f"but some {cluster} has more. State the most that the design of the test allows, "
+        "or check that the ids in 'correlated_by' tell them apart."
     )
     return _touching(largest > stated, message)
 
@@ -74,9 +69,8 @@ def burst_doubts(
     excess = units.most(units.y - floats(allowed, tally.size)[0][units.slice] * units.m)
     beyond = " beyond what the limit allows for its exposure" * tally.has_exposures
     message = (
-        f"'burst' says that no {cluster} has more than {counted(burst, 'event')}{beyond}, but some "
-        f"{cluster} has more. "
-        f"State the most events that one bad {cluster} can hold, whatever their causes."
+        f"'burst' says that no {cluster} has more than {counted(burst, 'event')}{beyond}, but some {cluster} "
+        f"has more. State the most events that one bad {cluster} can hold, whatever their causes."
     )
     return _touching(excess > burst * (1 + 1e-9), message)
 
@@ -87,24 +81,20 @@ def exposure_doubts(requirement: ResolvedRequirement, tally: Totals) -> list[Dou
     """
     if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
         return []
-    cluster, stated, per = (
-        Nouns.of(requirement).cluster,
-        requirement.largest_exposure,
-        requirement.criterion.per,
-    )
+    cluster = Nouns.of(requirement).cluster
+    stated = requirement.largest_exposure
+    per = requirement.criterion.per
     unit = per.unit if per else ""
     if stated is None:
         message = (
-            f"A pass here rests on a lower bound on a rate, which one unseen long {cluster} without "
-            f"events would pull "
-            f"down. Add  largest_exposure: N {unit}  to the requirement, where N is the most that the "
-            f"design of the test lets one {cluster} have."
+            f"A pass here rests on a lower bound on a rate, which one unseen long {cluster} "
+            f"without events would pull down. Add  largest_exposure: N {unit}  to the requirement, "
+            f"where N is the most that the design of the test lets one {cluster} have."
         )
         return _touching(tally.size > 0, message)
     message = (
-        f"'largest_exposure' says that no {cluster} has more than {plain_number(stated)} {unit}, but "
-        f"some {cluster} has "
-        "more. State the most that the design of the test allows."
+        f"'largest_exposure' says that no {cluster} has more than {plain_number(stated)} {unit}, "
+        f"but some {cluster} has more. State the most that the design of the test allows."
     )
     return _touching(tally.largest > stated * (1 + 1e-9), message)
 

@@ -43,10 +43,8 @@ class F1(Rule):
         return self.as_kind(Proportion, criterion=criterion, expect=self.expect and share_of(self.expect))
 
     def bound(self, tally: Tally) -> Estimate:
-        share, totals = (
-            self._share.bound(tally),
-            tally.weighted if isinstance(tally, Weighted) else tally.totals,
-        )
+        share = self._share.bound(tally)
+        totals = tally.weighted if isinstance(tally, Weighted) else tally.totals
         value = 2 * totals.events / (totals.size + totals.events)  # one rounding, so that ties stay ties
         return replace(
             share, value=value, bounds=Bounds(f1_of(share.bounds.lower), f1_of(share.bounds.upper))

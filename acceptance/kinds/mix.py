@@ -30,11 +30,9 @@ class Mix(Rule):
     def bound(self, tally: Tally) -> Estimate:
         if not isinstance(tally, Strata):
             raise self.wrong_tally()
-        gaffke, top, whole = (
-            self.gaffke(self.failure_rate(self.limit)),
-            tally.weights.max(axis=1),
-            np.ones(tally.size.shape),
-        )
+        gaffke = self.gaffke(self.failure_rate(self.limit))
+        top = tally.weights.max(axis=1)
+        whole = np.ones(tally.size.shape)
         upper = gaffke.poisson_upper(tally.units, top * self.unseen_size(tally.unweighted), whole)
         lower = gaffke.poisson_lower(tally.units, whole, top * self.largest_exposure)
         return Estimate(
@@ -90,7 +88,7 @@ class Mix(Rule):
         warnings = []
         if (untested := ((tally.sizes == 0) & (tally.shares > 0)).any(axis=0)).any():
             warnings.append(
-                f"The mix needs evidence in every stratum, and some slice has none in: "
+                "The mix needs evidence in every stratum, and some slice has none in: "
                 f"{listing(names[untested])}."
             )
         if (ignored := ((tally.sizes > 0) & (tally.shares == 0)).any(axis=0)).any():
@@ -108,10 +106,8 @@ class MixedProportion(Mix, Proportion):
     unseen_size = Proportion.unseen_size
 
     def _on_its_scale(self, failures: Floats, bounds: Bounds) -> tuple[Floats, Bounds]:
-        share, bounds = (
-            np.minimum(failures, 1),
-            Bounds(np.minimum(bounds.lower, 1), np.minimum(bounds.upper, 1)),
-        )
+        share = np.minimum(failures, 1)
+        bounds = Bounds(np.minimum(bounds.lower, 1), np.minimum(bounds.upper, 1))
         if self.events_are_failures:
             return share, bounds
         return 1 - share, bounds.mirrored()

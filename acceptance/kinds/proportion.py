@@ -70,10 +70,8 @@ class Proportion(Rule):
         if self.method == "observed":
             return Estimate(value, Bounds(value, value), "observed")
         if self.method == "sequential":
-            method, bounds = (
-                "sequential",
-                betting_share(tally.units, largest, **self.bet(), verdicts_only=self.verdicts_only),
-            )
+            method = "sequential"
+            bounds = betting_share(tally.units, largest, **self.bet(), verdicts_only=self.verdicts_only)
         else:
             method, bounds = "gaffke", self.gaffke(self.failure_rate(self.limit)).share(tally.units, largest)
         return Estimate(value, bounds if tally.events_fail else bounds.mirrored(), method)

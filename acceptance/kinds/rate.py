@@ -74,11 +74,9 @@ class Rate(Rule):
 
     def _of_clusters(self, tally: ClusteredEvents) -> Bounds:
         """Clusters may be drawn with their exposures, or driven to a plan. The bounds hold either way."""
-        gaffke, units, burst = (
-            self.gaffke(self.limit / self.per),
-            tally.units,
-            np.full(tally.size.shape, float(self.burst)),
-        )
+        gaffke = self.gaffke(self.limit / self.per)
+        units = tally.units
+        burst = np.full(tally.size.shape, float(self.burst))
         upper = gaffke.poisson_upper(units, burst, tally.size)
         if not tally.has_exposures:
             return Bounds(gaffke.poisson_lower(units, tally.size, self.largest_exposure), upper)
@@ -109,8 +107,8 @@ class Rate(Rule):
         if self.method == "sequential" and requirement.correlated_sides and not self.events_are_failures:
             yield (
                 "method",
-                "a rate over correlated rows has a sequential test for a limit from above only. Remove "
-                "'method'.",
+                "a rate over correlated rows has a sequential test for a limit from above only. "
+                "Remove 'method'.",
             )
 
     def failure_rate(self, value: _Values) -> _Values:

@@ -20,19 +20,15 @@ def least_evidence(requirement: ResolvedRequirement) -> str | None:
     rule = rule_of(requirement, len(declared_slices(requirement.whole)) if requirement.simultaneous else 1)
     if rule.method == "observed" and not rule.at_least:
         return None
-    unit, outcome = (
-        unit_of(requirement),
-        "without an event" if requirement.criterion.is_rate else "without a failure",
-    )
+    unit = unit_of(requirement)
+    outcome = "without an event" if requirement.criterion.is_rate else "without a failure"
     if requirement.side.exposure_unit in (f"{unit}s", f"{unit}es"):
         unit = requirement.side.exposure_unit  # `per image` needs so many images
     if not rule.counts_failures:
         smallest = replace(rule, method="auto" if rule.method == "sequential" else rule.method, expect=None)
         outlook = outlook_of_values(requirement, smallest, 1, None, typical_fill(requirement, rule))
-        size, outcome = (
-            float(outlook.needed(0.5, np.ones(1, dtype=bool))[0]),
-            "even if the values do not vary",
-        )
+        size = float(outlook.needed(0.5, np.ones(1, dtype=bool))[0])
+        outcome = "even if the values do not vary"
     elif rule.has_two_counts:
         contrast = clean_contrast(requirement, rule)
         size = float(contrast.size_for()[0])

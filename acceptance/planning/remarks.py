@@ -122,10 +122,8 @@ def _of_clusters(sizing: Sizing, has_pilot: bool) -> str:
     if requirement.criterion.is_rate:
         if not has_pilot:
             return f"Events are taken to come in full bursts of {rule_of(requirement).burst:,.0f}."
-        said, shape = (
-            "Events are taken to bunch as those in hand do.",
-            isinstance(outlook, OneCount) and outlook.model.shape,
-        )
+        said = "Events are taken to bunch as those in hand do."
+        shape = isinstance(outlook, OneCount) and outlook.model.shape
         planned = np.where(np.isfinite(sizing.planned), sizing.planned, 0)
         count = np.ceil(quotient(planned, shape.mean).sum()) if shape else 0
         return said + f" The planned exposure is about {count:,.0f} {clusters} like those." * bool(count)

@@ -105,10 +105,8 @@ def _assumed_rates(model: Model, observed: Floats, sizes: Floats, *, rounded: bo
     but stays twice as good as the limit. One that is no better than the limit gets the stated rate, or half
     of the limit, if bad luck could explain its failures.
     """
-    rule, stated = (
-        model.rule,
-        None if model.rule.expect is None else model.rule.failure_rate(model.rule.expect),
-    )
+    rule = model.rule
+    stated = None if model.rule.expect is None else model.rule.failure_rate(model.rule.expect)
     if model.wants_events:
         return observed if stated is None else np.where(sizes > 0, np.minimum(observed, stated), stated)
     hoped, draws = model.limit / 2 if stated is None else stated, model.draws(sizes)

@@ -42,10 +42,8 @@ def measurements(*, full: bool) -> Iterator[Measurement]:
 
 
 def measure(scenario: Scenario, runs: int, confidence: float) -> Measurement:
-    made, risk = (
-        partial(Measurement, scenario.method, scenario.description, scenario.role, confidence),
-        1 - confidence,
-    )
+    made = partial(Measurement, scenario.method, scenario.description, scenario.role, confidence)
+    risk = 1 - confidence
     try:
         found = scenario.measure(runs, confidence)
     except Exception as error:

@@ -70,10 +70,8 @@ def references() -> Iterator[Comparison]:
             yield compared(name, source, bounds, partial(_bounds, judge, Counts.of(events, size)), digits)
     for new, old, bounds, digits, source in _RATIOS:
         name = "ratio of rates, {:,} in {:,} to {:,} in {:,}, two-sided 95%".format(*new, *old)
-        judge, tally = (
-            rule("x <= 2 * baseline per km", sides=2),
-            Releases(Counts.of(*new), Counts.of(*old)),
-        )
+        judge = rule("x <= 2 * baseline per km", sides=2)
+        tally = Releases(Counts.of(*new), Counts.of(*old))
         yield compared(name, source, bounds, partial(_bounds, judge, tally), digits)
     for y, counts, side, bound, digits in _GAFFKE:
         name = f"Gaffke, {side} bound, values {listing(y)} in the counts {listing(counts)}, two-sided 95%"

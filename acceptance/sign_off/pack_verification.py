@@ -82,8 +82,8 @@ def _signature_problems(
             )
         elif not signature.signer:
             yield (
-                f"The key {signature.key}, which signed as {signature.role}, is unknown to {signers}, has "
-                f"expired, or may not sign in that role. A line that allows it reads:  "
+                f"The key {signature.key}, which signed as {signature.role}, is unknown to {signers}, "
+                "has expired, or may not sign in that role. A line that allows it reads:  "
                 f'NAME namespaces="{namespace(slug(signature.role))}" PUBLIC-KEY'
             )
     signed = {slug(signature.role) for signature in signatures}

@@ -61,10 +61,8 @@ def _confirmed(proposal: Floats, beyond: _Beyond, end: float) -> Floats:
     everywhere = np.arange(proposal.size)
     # Close to 1, what matters is the distance from 1: a recall of 99.9999999% is a miss rate of 1e-9.
     slack = np.maximum(_TOLERANCE * np.minimum(proposal, end - proposal), 4 * np.spacing(proposal))
-    just_below, just_above = (
-        np.maximum(proposal - slack, 0).ravel(),
-        np.minimum(proposal + slack, end).ravel(),
-    )
+    just_below = np.maximum(proposal - slack, 0).ravel()
+    just_above = np.minimum(proposal + slack, end).ravel()
     off = (beyond(just_below, everywhere) | ~beyond(just_above, everywhere)).reshape(proposal.shape)
     if off.any():
         start = np.zeros(int(off.sum()))

@@ -98,10 +98,8 @@ class GammaRatio:
             saddle = _Saddle.of(self.take(at), theta[at])
             log_p, slope = saddle.exactly() if exactly else saddle.roughly()
             gap = log_p - math.log(risk) + _MARGIN
-            below[at], above[at] = (
-                np.where(gap > 0, theta[at], below[at]),
-                np.where(gap > 0, above[at], theta[at]),
-            )
+            below[at] = np.where(gap > 0, theta[at], below[at])
+            above[at] = np.where(gap > 0, above[at], theta[at])
             is_close = np.abs(gap) < (3e-4 if exactly else 0.03)
             # The last step errs by less than the square of its gap, so it goes that much further outward.
             step = quotient(gap + is_close * gap**2, -slope, np.inf)
@@ -158,10 +156,8 @@ class _Saddle:
         mean, variance = _total(n, z) + drift, _total(n, z * z)
         root = np.sqrt(mean**2 + 4 * variance)
         as_normal = np.where(mean > 0, 2 / (root + np.abs(mean)), (root + np.abs(mean)) / (2 * variance))
-        below, above = (
-            np.zeros(top.shape),
-            np.where(top > 0, quotient(1, top), quotient(n.sum(axis=1) + 1, drift)),
-        )
+        below = np.zeros(top.shape)
+        above = np.where(top > 0, quotient(1, top), quotient(n.sum(axis=1) + 1, drift))
         s = np.minimum(as_normal, 0.8 * above)
         for _ in range(_MOST_STEPS):
             scaled = s[:, None] * z

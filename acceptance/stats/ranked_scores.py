@@ -86,10 +86,8 @@ class Ranked:
         placed = levels.negatives_below + levels.negatives / 2
         passed = np.append(0, levels.negatives_below + levels.negatives)
         between = np.append(levels.negatives_below, self.negatives.size) - passed
-        lower, level = (
-            np.append(levels.positives_below, self.positives.size),
-            levels.positives_below + levels.positives / 2,
-        )
+        lower = np.append(levels.positives_below, self.positives.size)
+        level = levels.positives_below + levels.positives / 2
         return _sum(levels.positives, placed, placed), _sum(between, lower, lower) + _sum(
             levels.negatives, level, level
         )

@@ -128,9 +128,9 @@ class DrawRecord:
         if lost:
             yield Doubt(
                 "missing-results",
-                f"'{scan.name}' lacks {counted(lost, 'row')} that {self.path.name} lists as drawn, first "
-                f"{self._named(str(first_lost))}. Any of them may be a failure. Put them back, with their "
-                "labels.",
+                f"'{scan.name}' lacks {counted(lost, 'row')} that {self.path.name} lists as drawn, "
+                f"first {self._named(str(first_lost))}. Any of them may be a failure. "
+                "Put them back, with their labels.",
                 scan.name,
             )
 
@@ -152,8 +152,8 @@ class DrawRecord:
         except (OSError, InputError) as error:
             cause = error.strerror if isinstance(error, OSError) else "the write failed"
             raise InputError(
-                f"{self.path}: cannot write the record of the draw: {cause}. Check the folder and the free "
-                "space."
+                f"{self.path}: cannot write the record of the draw: {cause}. "
+                "Check the folder and the free space."
             ) from None
         finally:
             draft.unlink(missing_ok=True)

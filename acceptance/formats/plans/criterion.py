@@ -98,10 +98,8 @@ def _budget(budget: Budget, say: Words) -> Section:
 def _of_margin(margin: Margin, say: Words) -> Iterator[str]:
     within = f"± {numbers.stated(margin.margin, percent=say.percent)}{say.per}"
     yield f"{say.size(margin.size)} for an interval of {within}"
-    lower, upper = (
-        numbers.lower(margin.lower, percent=say.percent),
-        numbers.upper(margin.upper, percent=say.percent),
-    )
+    lower = numbers.lower(margin.lower, percent=say.percent)
+    upper = numbers.upper(margin.upper, percent=say.percent)
     yield f"If the estimate comes out at {say.value(margin.value)}, the interval is {lower} to {upper}."
     if margin.size_for_each_side > margin.size:
         each_side = say.size(margin.size_for_each_side)

@@ -117,15 +117,11 @@ def _for_comparison() -> Iterator[Scenario]:
     good = every_look(partial(binomial, chance=0.005), 4000)
     yield Scenario("sequential, proportion", "0.5% against 1%, within 4,000 trials", judge, good, Role.GOOD)
     judge = rule("brakes <= 1 per 1,000 km", method="sequential", expect=0.5)
-    text, good = (
-        "0.5 against 1 per 1,000 km, within 40,000 km",
-        every_look(lambda km: poisson(km / 2000), 40_000),
-    )
+    text = "0.5 against 1 per 1,000 km, within 40,000 km"
+    good = every_look(lambda km: poisson(km / 2000), 40_000)
     yield Scenario("sequential, rate", text, judge, good, Role.GOOD)
-    text, again = (
-        "1%, a look after every trial up to 10,000",
-        every_look(partial(binomial, chance=0.01), 10_000),
-    )
+    text = "1%, a look after every trial up to 10,000"
+    again = every_look(partial(binomial, chance=0.01), 10_000)
     yield Scenario("Clopper-Pearson", text, rule("miss_rate <= 1%"), again, Role.TEXTBOOK)
 
 

@@ -69,10 +69,8 @@ def _of_weights() -> Iterator[Scenario]:
         ),
         ("short targeted runs have the events", kinds((0, 100, 50), (0.05, 0.5, 50)), Role.FOR_PASSES),
     ):
-        judge, experiment = (
-            rule(f"brakes <= {population.truth} per km"),
-            _fixed(population, 4000, is_rate=True),
-        )
+        judge = rule(f"brakes <= {population.truth} per km")
+        experiment = _fixed(population, 4000, is_rate=True)
         yield Scenario("weights, rate", f"{description}, 4,000 runs", judge, experiment, role)
     good = kinds((0, 1, 896), (1, 1, 1), (0.1, 0.1, 40), (0, 0.1, 63))
     text, limit = "half of the limit, 80% of the failures in a targeted tail", 2 * good.truth

@@ -51,9 +51,9 @@ def rows_above(
 def gaps_between_rows(name: str, gaps: Sequence[int]) -> list[Doubt]:
     """In a table of one column, an empty line and an empty cell look the same."""
     message = (
-        f"{name}:{min(gaps, default=0)}: this table of one column has {counted(len(gaps), 'empty line')} "
-        "between its rows, which may be tests without a result. Complete them, or say what they mean "
-        "with 'fill'."
+        f"{name}:{min(gaps, default=0)}: this table of one column has "
+        f"{counted(len(gaps), 'empty line')} between its rows, which may be tests without a result. "
+        "Complete them, or say what they mean with 'fill'."
     )
     return [Doubt("unknown-outcome", message)] if gaps else []
 
@@ -103,8 +103,8 @@ def _likeliest_header(lines: list[tuple[_Place, Cells]], *, is_stated: bool) -> 
 def no_header(name: str, wanted: Wanted) -> InputError:
     if wanted.required:
         return InputError(
-            f"{name}: there is no "
-            f"header{' on that line' if wanted.read.header_row else ': the file is empty'}."
+            f"{name}: "
+            f"there is no header{' on that line' if wanted.read.header_row else ': the file is empty'}."
         )
     return InputError(
         f"{name}: no line reads as the names of columns. Add a header, or say where it is with  "

@@ -116,8 +116,8 @@ class Spark:
         for path, schema in zip(paths, schemas, strict=True):
             if Path(path).name.startswith(("_", ".")) or ":" in Path(path).name:
                 raise InputError(
-                    f"{path}: Spark cannot read a file whose name starts with _ or . or holds a colon. "
-                    "Rename it."
+                    f"{path}: Spark cannot read a file whose name starts with _ or . "
+                    "or holds a colon. Rename it."
                 )
             if schema not in known:
                 session = self.session
