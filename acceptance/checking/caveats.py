@@ -16,17 +16,17 @@ from acceptance.words import counted, plain_number, plural
 def assumptions(requirement: ResolvedRequirement, tally: Tally) -> list[str]:
     if requirement.stated.method == "observed":
         return []
-    found = [each for side in requirement.sides for each in _of_side(requirement, side)]
+    sentences = [each for side in requirement.sides for each in _of_side(requirement, side)]
     stated = requirement.stated
     if stated.method == "sequential":
-        found.append(f"The expected value, {stated.expect}, was fixed before testing began.")
-    found += rule_of(requirement).assumptions()
-    found += weighting_assumptions(requirement.side)
+        sentences.append(f"The expected value, {stated.expect}, was fixed before testing began.")
+    sentences += rule_of(requirement).assumptions()
+    sentences += weighting_assumptions(requirement.side)
     if isinstance(tally, Releases) and not isinstance(tally, Pairs | PairedValues):
-        found.append("The two releases were tested apart, under like conditions.")
+        sentences.append("The two releases were tested apart, under like conditions.")
     if stated.exclusions or stated.where:
-        found.append("What is left out was chosen before the results were seen.")
-    return list(dict.fromkeys(found))
+        sentences.append("What is left out was chosen before the results were seen.")
+    return list(dict.fromkeys(sentences))
 
 
 def _of_side(requirement: ResolvedRequirement, side: Side) -> Iterator[str]:
@@ -51,11 +51,11 @@ def _of_side(requirement: ResolvedRequirement, side: Side) -> Iterator[str]:
 
 def warnings(counter: RequirementCounter, slices: list[SliceResult]) -> list[str]:
     grid = counter.grid
-    found = [
+    sentences = [
         f"The values of '{axis.name}' are only those seen, so one that was never tested does not block."
         for axis in (grid.axes[name] for name in grid.per)
         if not axis.is_declared
     ]
     if not slices:
-        found.append("No slice is left to judge.")
-    return found
+        sentences.append("No slice is left to judge.")
+    return sentences

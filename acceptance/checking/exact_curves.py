@@ -36,40 +36,42 @@ def exact_curves(spec: Spec, run: Run, name: str | None, per: Sequence[str]) -> 
             f"{spec.document.name}: curves count every row the same, so they would misstate '{name}', which "
             f"has '{key}'. Draw them from a data set whose rows are all labelled and count the same."
         )
-    own = [c for c in spec.requirements if c.side.name == name and c.criterion.built_in and not c.baseline]
-    with planned_counts(spec, [_every_row(spec, name, per), *own], run) as (session, plans):
+    on_matrix = [
+        c for c in spec.requirements if c.side.name == name and c.criterion.built_in and not c.baseline
+    ]
+    with planned_counts(spec, [_every_row(spec, name, per), *on_matrix], run) as (session, plans):
         plan_curves(session.plan(name))
         keep_scores(session.plan(name))
         tracer = Tracer(read_evidence(session, plans), name)
         tracer.refuse_unknown()
         record, scale = recorded_curves.curves_of(tracer, []), tracer.scores.scale
         group = recorded_curves.alike(tracer.counters)[0] if per else []
-        found = list(tracer.slices(group)) if per else []
+        traced_slices = list(tracer.slices(group)) if per else []
         slices = [
             recorded_curves.curve(tracer, *each, at=scale.score.threshold, points=recorded_curves.POINTS)
-            for each in found
+            for each in traced_slices
         ]
         groups = [recorded_curves.group_of(tracer, group, slices)] if per else []
         record = record.model_copy(update={"groups": groups, "left_out": []})
-        return ExactCurves(record, scale, tracer.overall()[0], [ranked for _, ranked, _ in found])
+        return ExactCurves(record, scale, tracer.overall()[0], [ranked for _, ranked, _ in traced_slices])
 
 
 def _data_set(spec: Spec, name: str | None) -> str:
     data = spec.file.data
     spec.refuse_unknown_data_sets([] if name is None else [name])
-    found = [
-        own for own in ([name] if name else data) if data[own].has_matrix and adjustable_score(data[own])
+    scored = [
+        each for each in ([name] if name else data) if data[each].has_matrix and adjustable_score(data[each])
     ]
-    if not found:
+    if not scored:
         raise InputError(
             f"{spec.document.name}: curves need 'actual', and a 'predicted' that compares a score with a "
             "number, as in  score >= 0.5"
         )
-    if found[1:]:
+    if scored[1:]:
         raise InputError(
-            f"{spec.document.name}: {listing(found)} each have a score. Say which with data_set=."
+            f"{spec.document.name}: {listing(scored)} each have a score. Say which with data_set=."
         )
-    return found[0]
+    return scored[0]
 
 
 def _every_row(spec: Spec, name: str, per: Sequence[str]) -> ResolvedRequirement:

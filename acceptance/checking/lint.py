@@ -75,7 +75,7 @@ def _restated(requirement: ResolvedRequirement) -> Restatement:
 
 
 def _warnings(spec: Spec) -> Iterator[str]:
-    """None of these opens a gate, so they are no errors."""
+    """These are warnings and not errors, since none of them could open a gate."""
     for unsettled in filter(leaves_clusters_open, spec.requirements):
         yield (
             f"{spec.place(unsettled)} cannot pass until the file says how much one "

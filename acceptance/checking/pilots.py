@@ -87,8 +87,12 @@ def _missing(spec: Spec, name: str) -> list[str] | None:
         from acceptance.tables.boxes.files import find as find_boxes
 
         keys = ("truth", "detections")
-        found = {getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder_of(name)) for key in keys}
-        return [path for path, files in found.items() if not any(file.exists() for file in files)] or None
+        files_by_path = {
+            getattr(data.boxes, key): find_boxes(data.boxes, key, spec.folder_of(name)) for key in keys
+        }
+        return [
+            path for path, files in files_by_path.items() if not any(file.exists() for file in files)
+        ] or None
     return (
         [path for path in data.path if not files_so_far(path, spec.folder_of(name))] or None
         if data.path

@@ -82,14 +82,18 @@ def _is_whole(requirement: ResolvedRequirement) -> bool:
 
 
 def alike(counters: Iterable[RequirementCounter]) -> list[list[RequirementCounter]]:
-    """Those that take the same rows into the same slices, but for one slice of all rows."""
-    found: dict[object, list[RequirementCounter]] = {}
+    """Groups the counters that put the same rows into the same slices. Those of all rows are left out."""
+    groups: dict[object, list[RequirementCounter]] = {}
     for counter in counters:
-        own = counter.requirement.stated
-        if own.per or not _is_whole(counter.requirement):
-            key = frozenset(map(fold, own.per)), own.where, repr([each.values for each in own.exclusions])
-            found.setdefault(key, []).append(counter)
-    return list(found.values())
+        stated = counter.requirement.stated
+        if stated.per or not _is_whole(counter.requirement):
+            key = (
+                frozenset(map(fold, stated.per)),
+                stated.where,
+                repr([each.values for each in stated.exclusions]),
+            )
+            groups.setdefault(key, []).append(counter)
+    return list(groups.values())
 
 
 def curves_of(tracer: Tracer, groups: list[list[RequirementCounter]], at: float | None = None) -> Curves:
@@ -133,11 +137,11 @@ def group_of(tracer: Tracer, group: list[RequirementCounter], slices: list[Curve
     )
 
 
-def _quality(found: Curve) -> tuple[bool, float]:
-    """The weakest first, and last of all those that lack the negatives to be ranked against."""
-    if found.negatives is None:
-        return False, found.average_precision or 0.0
-    return found.auc is None, found.auc or 0.0
+def _quality(slice_curve: Curve) -> tuple[bool, float]:
+    """A sort key: the weakest curve first, and last those that have no negatives to give an AUC."""
+    if slice_curve.negatives is None:
+        return False, slice_curve.average_precision or 0.0
+    return slice_curve.auc is None, slice_curve.auc or 0.0
 
 
 def curve(
@@ -145,7 +149,7 @@ def curve(
 ) -> Curve:
     scale, has_negatives = tracer.scores.scale, tracer.scan.data.has_true_negatives
     cuts = ranked.some_cuts(points).tolist()
-    found, false = (own.astype(int).tolist() for own in ranked.detected([tracer.scores.cut(at), *cuts]))
+    tp, fp = (counts.astype(int).tolist() for counts in ranked.detected([tracer.scores.cut(at), *cuts]))
     # Without a false alarm to be had, any ranking would look perfect.
     precision = ranked.average_precision() if ranked.negatives.size or not has_negatives else math.nan
     return Curve(
@@ -155,9 +159,9 @@ def curve(
         exposure=exposure,
         auc=_number(ranked.auc()) if has_negatives else None,
         average_precision=_number(precision),
-        tp=found[0],
-        fp=false[0],
-        points=list(zip(map(scale.written, cuts), found[1:], false[1:], strict=True)),
+        tp=tp[0],
+        fp=fp[0],
+        points=list(zip(map(scale.written, cuts), tp[1:], fp[1:], strict=True)),
     )
 
 
@@ -175,10 +179,17 @@ def allowed(requirements: Iterable[ResolvedRequirement], per: Quantity | None) -
 
 def _limits(requirement: ResolvedRequirement, per: Quantity | None) -> Iterator[tuple[str, float]]:
     """None where the requirement counts something other than rows as they are, or has several limits."""
-    own, criterion = requirement.stated, requirement.criterion
-    if own.collapse or own.window or own.mix or own.baseline or own.prevalence or requirement.cap:
+    stated, criterion = requirement.stated, requirement.criterion
+    if (
+        stated.collapse
+        or stated.window
+        or stated.mix
+        or stated.baseline
+        or stated.prevalence
+        or requirement.cap
+    ):
         return
-    if own.limits:
+    if stated.limits:
         return
     name = criterion.built_in.name if criterion.built_in else ""
     if name in _MIRRORED:

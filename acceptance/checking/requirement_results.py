@@ -58,12 +58,12 @@ def _telling(failing: Failing, parts: Sequence[RequirementCounter], result: Requ
     return failing
 
 
-def _may_have_failures(limit: Limit, found: SliceResult) -> bool:
-    """A slice without a failure can be the worst, by being thin. The counts rule it out with no query."""
-    if found.verdict is Verdict.PASS or found.estimate is None:
+def _may_have_failures(limit: Limit, slice_result: SliceResult) -> bool:
+    """Tells from the counts, to save a query. A slice with few trials can be the worst without a failure."""
+    if slice_result.verdict is Verdict.PASS or slice_result.estimate is None:
         return False
-    clean = 0 if limit.operator in ("<=", "<") else found.trials
-    return limit.kind not in ("proportion", "rate") or found.events != clean
+    clean = 0 if limit.operator in ("<=", "<") else slice_result.trials
+    return limit.kind not in ("proportion", "rate") or slice_result.events != clean
 
 
 def _in_order(parts: Sequence[RequirementCounter]) -> list[tuple[int, int]]:
@@ -151,7 +151,7 @@ def requirement_result(
 
 
 def doubts_of(rule: Rule, counter: RequirementCounter, tally: Tally) -> list[Doubt]:
-    """Those that the audit of the rows raised, and those that the requirement's kind has of its tally."""
+    """The doubts that the audit of the rows raised, and those that the kind raises about its tally."""
     return [*counter.doubts, *rule.doubts(counter, tally), *pooled_rows(rule, counter, tally)]
 
 

@@ -43,7 +43,7 @@ def sentence(requirement: ResolvedRequirement) -> str:
 
 
 def _other_limits(requirement: ResolvedRequirement) -> list[str]:
-    """In the order in which they apply."""
+    """The slices' limits in words, in the order in which they apply."""
     cases = [
         " to ".join(_limit(replace(requirement, criterion=side)) for side in reversed(limit.criterion.sides))
         + " where "
@@ -71,17 +71,17 @@ def _counting(requirement: ResolvedRequirement) -> list[str]:
     """What a trial is and how much it weighs, where that is not plain."""
     stated, nouns = requirement.stated, Nouns.of(requirement)
     cluster, trial = nouns.cluster, "window" if stated.window else nouns.trial
-    found = []
+    sentences = []
     if window := stated.window:
-        found.append(
+        sentences.append(
             f"Each run of {window.length} successive {plural(nouns.trial)} of one {cluster} is a window, "
             f"failed if {window.failures}{' or more' * (window.failures < window.length)} of them are."
         )
     if stated.collapse:
         how = "any of its {} is" if stated.collapse == "any" else "all of its {} are"
-        found.append(f"Each {cluster} is one trial, failed if {how.format(plural(trial))}.")
+        sentences.append(f"Each {cluster} is one trial, failed if {how.format(plural(trial))}.")
     if cap := requirement.cap:
-        found.append(
+        sentences.append(
             f"Each {cluster} counts {'the same' if cap == 1 else f'for at most {counted(cap, trial)}'}."
         )
     elif (
@@ -89,20 +89,20 @@ def _counting(requirement: ResolvedRequirement) -> list[str]:
         and requirement.correlated_sides
         and not requirement.criterion.per
     ):
-        found.append(f"Every {trial} counts the same, and no {cluster} has more than {largest:,}.")
+        sentences.append(f"Every {trial} counts the same, and no {cluster} has more than {largest:,}.")
     for name, shares in (stated.mix or {}).items():
-        found.append(
+        sentences.append(
             f"It is re-weighted by {name} to {joined([f'{percent(s)} {v}' for v, s in shares.items()])}."
         )
     if stated.prevalence is not None:
-        found.append(f"It is judged where {percent(stated.prevalence)} of the cases are positive.")
+        sentences.append(f"It is judged where {percent(stated.prevalence)} of the cases are positive.")
     if requirement.paired:
-        found.append(
+        sentences.append(
             f"The releases are compared in pairs, by {joined(list(requirement.side.data.key or ()))}."
         )
     if stated.at_least:
-        found.append(f"A slice needs at least {at_least_in_words(requirement)} to pass.")
-    return found
+        sentences.append(f"A slice needs at least {at_least_in_words(requirement)} to pass.")
+    return sentences
 
 
 def at_least_in_words(requirement: ResolvedRequirement) -> str | None:

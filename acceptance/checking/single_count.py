@@ -43,7 +43,15 @@ def bound_count(events: int, size: int | Quantity, *, confidence: float, sides: 
     else:
         trials, exposure, unit, total, method = size, None, None, size, "clopper-pearson"
         bounds, three = clopper_pearson(events, total, risk=risk), rule_of_three(total, risk=risk).item()
-    found = events / total, bounds.lower.item(), bounds.upper.item()
+    estimate_and_bounds = events / total, bounds.lower.item(), bounds.upper.item()
     return BoundResult(
-        events, trials, exposure, unit, *found, method, confidence, sides, None if events else three
+        events,
+        trials,
+        exposure,
+        unit,
+        *estimate_and_bounds,
+        method,
+        confidence,
+        sides,
+        None if events else three,
     )

@@ -50,11 +50,9 @@ def _of_data_set(requirement: ResolvedRequirement, side: Side) -> Iterator[tuple
             f"data set '{side.name}' needs 'burst' for a rate over correlated rows: the most events that one "
             "bad cluster can hold, whatever their causes. No data can show how bad an unseen one is.",
         )
-    key, most = (
-        ("burst", side.burst)
-        if requirement.criterion.is_rate
-        else ("largest_cluster", stated.largest_cluster or data.largest_cluster)
-    )
+    is_rate = requirement.criterion.is_rate
+    key = "burst" if is_rate else "largest_cluster"
+    most = side.burst if is_rate else stated.largest_cluster or data.largest_cluster
     if bounded and data.correlated_by and not data.cluster_columns and (most or 1) > 1:
         yield (
             (*at, "correlated_by"),
@@ -171,19 +169,19 @@ def _of_outcomes(requirement: ResolvedRequirement) -> Problems:
 
 
 def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, DataSet]) -> Problems:
-    stated, own = requirement.stated, requirement.side.data
+    stated, data = requirement.stated, requirement.side.data
     if len(set(map(fold, stated.per))) < len(stated.per):
         yield "per", "'per' names a condition twice. Remove one."
     for exclusion in stated.exclusions:
         for name, values in exclusion.values.items():
-            if own.condition(name) is None and name not in stated.per:
-                yield "except", f"except: no condition '{name}'. {suggestion(name, own.conditions)}"
+            if data.condition(name) is None and name not in stated.per:
+                yield "except", f"except: no condition '{name}'. {suggestion(name, data.conditions)}"
             if fold(name) in map(fold, stated.mix or ()):
                 yield (
                     "except",
                     f"'{name}' is under both 'mix' and 'except'. Give {listing(values)} a share of 0%.",
                 )
-    declared = [condition.declared for name in stated.per if (condition := own.condition(name))]
+    declared = [condition.declared for name in stated.per if (condition := data.condition(name))]
     if (count := math.prod(len(values) or 1 for values in declared)) > limits.SLICES:
         yield (
             "per",
@@ -196,7 +194,7 @@ def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, Dat
         logs = (side for side in requirement.sides if side.exposure_name == other)
         of_logs = {fold(name) for log in logs for name in conditions_of_log(requirement, log)}
         for name in requirement.conditions:
-            ours, theirs = own.condition(name), data_sets[other].condition(name)
+            ours, theirs = data.condition(name), data_sets[other].condition(name)
             if ours and not theirs and fold(name) not in of_logs:
                 yield "per", f"the condition '{name}' must be under 'conditions' of '{other}' too."
             elif (
@@ -212,11 +210,11 @@ def _of_conditions(requirement: ResolvedRequirement, data_sets: Mapping[str, Dat
 
 
 def _of_mix(requirement: ResolvedRequirement) -> Problems:
-    own = requirement.side.data
+    data = requirement.side.data
     for name, shares in (requirement.stated.mix or {}).items():
-        condition = own.condition(name)
+        condition = data.condition(name)
         if condition is None:
-            yield "mix", f"mix: no condition '{name}'. {suggestion(name, own.conditions)}"
+            yield "mix", f"mix: no condition '{name}'. {suggestion(name, data.conditions)}"
             continue
         if fold(name) in map(fold, requirement.stated.per):
             yield "mix", f"'{name}' is under both 'per' and 'mix'. Remove one."

@@ -68,7 +68,7 @@ class Verification:
 
 
 def _stored_run(stored: Result, folder: Path, run: Run) -> Run:
-    """The run with the data that were given to the stored one, unless it has its own."""
+    """The run, with the data paths that the stored run was given wherever it names none itself."""
     given = {
         data.name: [path if is_address(path) else str(folder / path) for path in data.given]
         for data in stored.data
@@ -189,7 +189,7 @@ def _keyed(key: str, value: Any) -> Any:
     for n, item in enumerate(value):
         name = item.get(_NAMED_BY.get(key), n) if isinstance(item, dict) else n
         if isinstance(name, dict):
-            name = ", ".join(f"{condition}={own}" for condition, own in name.items())
+            name = ", ".join(f"{condition}={label}" for condition, label in name.items())
         keyed[f"[{name}]" if f"[{name}]" not in keyed else f"[{name} #{n}]"] = item
     return keyed
 
@@ -199,7 +199,7 @@ def _brief(value: Any) -> Any:
 
 
 def _close(then: Any, now: Any) -> bool:
-    """Counts must be equal."""
+    """Whether two floats agree within the tolerance. Counts get no tolerance."""
     return isinstance(then, float) and isinstance(now, float) and math.isclose(then, now, rel_tol=TOLERANCE)
 
 

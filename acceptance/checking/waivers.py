@@ -35,13 +35,22 @@ def apply_waivers(
         requirement = by_id.get(fold(waiver.requirement))
         slices = requirement.slices if requirement else []
         position = _named_slice(waiver.slice, [each.slice for each in slices])
-        found = None if position is None else slices[position]
-        status = "expired" if waiver.expires < day else _status(waiver, found, skipped)
-        if status == "applied" and requirement and found and _exceeds(waiver, requirement, found):
+        slice_result = None if position is None else slices[position]
+        status = "expired" if waiver.expires < day else _status(waiver, slice_result, skipped)
+        if (
+            status == "applied"
+            and requirement
+            and slice_result
+            and _exceeds(waiver, requirement, slice_result)
+        ):
             status = "exceeded"
         if status == "applied":
-            waived.add(id(found))
-        named = {"requirement": requirement.id, "slice": found.slice} if requirement and found else {}
+            waived.add(id(slice_result))
+        named = (
+            {"requirement": requirement.id, "slice": slice_result.slice}
+            if requirement and slice_result
+            else {}
+        )
         outcomes.append(WaiverResult.model_validate(vars(waiver) | named | {"status": status}))
     return [_marked(r, waived) for r in requirements] if waivers else requirements, outcomes
 
@@ -59,28 +68,29 @@ def _is_justified(waiver: Waiver) -> bool:
     return is_reason(waiver.reason) and is_reason(waiver.approved_by)
 
 
-def _status(waiver: Waiver, found: SliceResult | None, skipped: set[str]) -> str:
+def _status(waiver: Waiver, slice_result: SliceResult | None, skipped: set[str]) -> str:
     if not _is_justified(waiver):
         return "no reason"
-    if found is None:
+    if slice_result is None:
         return "not checked" if fold(waiver.requirement) in skipped else "unmatched"
-    if found.verdict is Verdict.PASS:
+    if slice_result.verdict is Verdict.PASS:
         return "not needed"
-    if found.doubts:
+    if slice_result.doubts:
         return "in doubt"
-    return "applied" if found.verdict.severity <= Verdict(waiver.covers).severity else "does not cover"
+    return "applied" if slice_result.verdict.severity <= Verdict(waiver.covers).severity else "does not cover"
 
 
-def _exceeds(waiver: Waiver, requirement: RequirementResult, found: SliceResult) -> bool:
+def _exceeds(waiver: Waiver, requirement: RequirementResult, slice_result: SliceResult) -> bool:
     """Whether the slice's estimate is worse than the waiver's `up_to`."""
     if waiver.up_to is None:
         return False
-    if found.estimate is None:  # a failure without an estimate, such as a factor over no events, has no end
-        return found.verdict is Verdict.FAIL
+    if slice_result.estimate is None:
+        # A failure without an estimate, such as a ratio to a baseline with no events, exceeds any `up_to`.
+        return slice_result.verdict is Verdict.FAIL
     criterion = parse_criterion(requirement.criterion, observed=True)
     most = with_limit(replace(criterion, baseline=requirement.limit.against_baseline), waiver.up_to)
     return any(
-        (found.estimate - side.limit) * (1 if side.is_upper else -1) > _ROUNDING * abs(side.limit)
+        (slice_result.estimate - side.limit) * (1 if side.is_upper else -1) > _ROUNDING * abs(side.limit)
         for side in most.sides
     )
 
@@ -99,8 +109,8 @@ def _named_slice(named: Mapping[str, str], slices: list[dict[str, str]]) -> int 
 
 def spelling(value: str, known: set[str]) -> str | None:
     """As a cell matches a declared value: as text or, failing that, as a number."""
-    found = [k for k in known if fold(k) == fold(value)] or [k for k in known if _same_number(k, value)]
-    return found[0] if len(found) == 1 else None
+    matches = [k for k in known if fold(k) == fold(value)] or [k for k in known if _same_number(k, value)]
+    return matches[0] if len(matches) == 1 else None
 
 
 def _same_number(one: str, other: str) -> bool:

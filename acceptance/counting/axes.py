@@ -51,9 +51,8 @@ def condition_key(atoms: Atoms, name: str) -> ConditionKey:
     condition = atoms.data.conditions[name]
     node = condition.reads(name)
     term = Term(node, condition.grain if condition.edges else "raw")
-    value, empty = (
-        (_bin(node, condition), len(condition.declared) + 1) if condition.edges else (_text(term), "")
-    )
+    value = _bin(node, condition) if condition.edges else _text(term)
+    empty = len(condition.declared) + 1 if condition.edges else ""
     bad, every = (_UNREADABLE, _EVERY) if condition.edges else (_UNREADABLE_TEXT, _EVERY_TEXT)
     args: list[Atom] = [value, Term(node, term.way, "unreadable"), Term(IS_OBJECT, "truth")]
     otherwise = f"WHEN {{1}} THEN {_literal(bad)} "

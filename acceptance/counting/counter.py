@@ -46,9 +46,9 @@ class RequirementCounter:
     plan: CountPlan
     grid: Grid
     scans: Mapping[str, Scan]  # by data set
-    scores: Callable[[str], Scores]  # likewise
+    scores: Callable[[str], Scores]  # by data set
     doubts: Sequence[Doubt] = ()  # those that the audit raised
-    other_slices: int = 0  # those of the requirement's other parts
+    other_slices: int = 0  # the number of slices in the requirement's other parts
 
     @property
     def requirement(self) -> ResolvedRequirement:
@@ -61,9 +61,9 @@ class RequirementCounter:
 
     @cached_property
     def releases(self) -> list[Release]:
-        bound = partial(Selection.of, scans=self.scans)
+        in_scan = partial(Selection.of, scans=self.scans)
         return [
-            Release(r.side, bound(r.selection), bound(r.exposure) if r.exposure else None)
+            Release(r.side, in_scan(r.selection), in_scan(r.exposure) if r.exposure else None)
             for r in self.plan.releases
         ]
 
@@ -81,7 +81,7 @@ class RequirementCounter:
 
     @property
     def selections(self) -> list[Selection]:
-        """Those that are counted, and then the rows behind any of them that are groups."""
+        """The selections that are counted and then, for grouped data sets, those of the rows behind them."""
         origins = [Selection.of(rows.selection, self.scans) for _, rows in self.plan.origins]
         return self.counted_selections + origins
 
@@ -137,7 +137,7 @@ class RequirementCounter:
         return accounting.dispersion_of(self.grid, by_row, exposure, pairs)
 
     def warnings(self) -> list[str]:
-        """Where the events are failures, the same is a doubt."""
+        """Warns of rows with many trials but one event at most. If events are failures, it is a doubt."""
         selection, measure = self.selection, self.selection.measure
         test = sql.all_of(self.grid.counted(selection), measure.one_event_at_most)
         if measure.events_fail or selection.scan.count([test]) == [0]:
@@ -158,10 +158,11 @@ class RequirementCounter:
 
 def failing_rows_of(parts: Sequence[RequirementCounter]) -> Failing:
     """A whole requirement's failing rows. Only for a quantile do they depend on the slice's limit."""
-    first, *others = each = [part.failing() for part in parts]
+    by_part = [part.failing() for part in parts]
+    first, *others = by_part
     if all(other.test == first.test for other in others) or first.joins:
         return first
-    test = sql.any_of(*(sql.all_of(rows.test, rows.grid.in_part(rows.selection)) for rows in each))
+    test = sql.any_of(*(sql.all_of(rows.test, rows.grid.in_part(rows.selection)) for rows in by_part))
     return replace(first, test=test, count=first.selection.scan.count([test])[0])
 
 

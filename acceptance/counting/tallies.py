@@ -38,7 +38,10 @@ def by_cluster(slices: Slices, selection: Selection, measure: Measure, source: s
 
 
 def distinct_units(engine: Engine, clusters: str, numbers: Numbers) -> tuple[Units, Floats]:
-    """The kinds of cluster in rows of `s`, `y` and `m`, and each slice's greatest `m`.
+    """Counts the clusters that are alike, and finds each slice's largest cluster.
+
+    `clusters` is a query with a row for each cluster: its slice `s`, its failures or events `y`, and its
+    trials or exposure `m`.
 
     Values within one part in 4,096 of each other share a kind, so whole numbers up to that stay apart, and a
     million different exposures make a small table.
@@ -59,7 +62,7 @@ def distinct_units(engine: Engine, clusters: str, numbers: Numbers) -> tuple[Uni
 
 
 def in_order(rows: Sequence[Row], numbers: Numbers, width: int) -> tuple[Index, Floats]:
-    """Of rows that start with a slice's number: their slices' positions, and their `width` other columns.
+    """Splits rows that start with a slice's number into the slices' positions and `width` other columns.
 
     They are sorted, so that no result depends on the order in which the engine gives them.
     """
@@ -98,7 +101,7 @@ def _unweighted_proportion(slices: Slices, selection: Selection, measure: Measur
 
 
 def exposure_factor(slices: Slices, side: Side) -> float:
-    """From the data set's unit to the criterion's."""
+    """The factor that converts exposure from the data set's unit to the criterion's."""
     per = slices.requirement.criterion.per
     assert per is not None and per.unit and side.exposure_unit
     return conversion(side.exposure_unit, per.unit) or 1.0
@@ -121,22 +124,23 @@ def _unweighted_rate(slices: Slices, side: Side, events: Selection, exposure: Se
     )
     if (stray := (count > 0) & (size == 0)).any():
         raise without_exposure(slices, exposure, slices.named(slices.numbers[stray]), count[stray].sum())
-    # Binary noise is dropped, so that 300 drives of 0.1 km are 30 km and meet a limit of just that.
+    # Floating-point error is rounded off, so that 300 drives of 0.1 km meet a limit of exactly 30 km.
     size = np.array([float(f"{each:.15g}") for each in (size * exposure_factor(slices, side)).tolist()])
     if not events.cluster.names:
         return Counts(count, size)
-    own = exposure.measure if exposure.scan is events.scan else None
+    # An event log has its exposure in another data set, so its clusters have none.
+    row_exposure = exposure.measure if exposure.scan is events.scan else None
     factor = sql.number(exposure_factor(slices, side))
     sums = [
         f"{sql.total(events.measure.events)} AS y",
-        f"{sql.total(own.trials if own else '0')} * {factor} AS m",
+        f"{sql.total(row_exposure.trials if row_exposure else '0')} * {factor} AS m",
     ]
-    rows = slices.sliced(
-        events, events.scan.cells, sql.any_of(events.measure.involved, own.involved if own else "FALSE")
-    )
+    involved = sql.any_of(events.measure.involved, row_exposure.involved if row_exposure else "FALSE")
+    rows = slices.sliced(events, events.scan.cells, involved)
     clusters = f"({sql.select(sums, rows, by=['s', *events.cluster.names])})"
     units, largest = distinct_units(slices.engine, clusters, slices.numbers)
-    return ClusteredEvents(count, size, units.total(1.0), units, largest, has_exposures=own is not None)
+    has_exposures = row_exposure is not None
+    return ClusteredEvents(count, size, units.total(1.0), units, largest, has_exposures=has_exposures)
 
 
 def without_exposure(

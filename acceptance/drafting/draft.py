@@ -141,9 +141,8 @@ def _data_set(table: _Table, folder: Path) -> list[str]:
         line(2, f"path: {one_or_more(_from(folder, path) for path in profile.paths)}"),
     ]
     if profile.others:
-        key, taken = (
-            ("sheet", listing(profile.read.sheet)) if profile.read.sheet else ("rows", profile.read.rows)
-        )
+        key = "sheet" if profile.read.sheet else "rows"
+        taken = listing(profile.read.sheet) if profile.read.sheet else profile.read.rows
         comment = f"this draft is for {taken}; for {listing(profile.others)}, run init with --read {key}=NAME"
         lines.append(line(2, f"read: {_settings(profile, **{key: 'TODO'})}", comment))
     elif settings := _settings(profile):

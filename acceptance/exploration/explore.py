@@ -46,9 +46,8 @@ def explore(
         searches = []
         doubts: dict[str, list[DoubtResult]] = {}
         for alike, offer, counter in zip(asked, offers, counters, strict=True):
-            tally = alike.rule.count(
-                counter
-            )  # it refuses what `check` would, such as events without exposure
+            # Counting refuses what `check` would, such as events without exposure.
+            tally = alike.rule.count(counter)
             raised = doubts_of(alike.rule, counter, tally)
             doubts |= {each.id: doubt_results(each, raised) for each in alike.requirements}
             searches.append(_search(alike, offer, counter, len(asked), names))

@@ -52,7 +52,7 @@ class QuantileBetween(Rule):
     def bound(self, tally: Tally) -> Estimate:
         if not isinstance(tally, Bounded):
             raise self.wrong_tally()
-        lower, upper = np.fmax(tally.lower, -np.inf), np.fmin(tally.upper, np.inf)  # for NaN
+        lower, upper = np.fmax(tally.lower, -np.inf), np.fmin(tally.upper, np.inf)  # NaN is no bound
         return Estimate(tally.estimate, Bounds(lower, upper), "order-statistics")
 
     def measure(self, plan: ScanPlan, side: Side) -> Measure:

@@ -33,7 +33,7 @@ def _choices(requirement: ResolvedRequirement) -> str:
 
 
 def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> list[Doubt]:
-    """For a proportion or a mean."""
+    """The doubt about a proportion or a mean whose `largest_cluster` is missing or exceeded."""
     sized = (each for each in tallies if isinstance(each, ClusteredTrials | Values))
     clustered = [each for each in sized if each.clusters is not None and each.size.any()]
     if not clustered or requirement.stated.method == "observed":
@@ -62,7 +62,10 @@ def size_doubts(requirement: ResolvedRequirement, tallies: Sequence[Totals]) -> 
 def burst_doubts(
     requirement: ResolvedRequirement, tally: Totals, burst: float, allowed: Floats | float
 ) -> list[Doubt]:
-    """For a pass that rests on an upper bound on a rate. `allowed` is the events for one unit of exposure."""
+    """The doubt about an upper bound on a rate, where a cluster has more events than `burst` says.
+
+    `allowed` is the number of events that the limit allows for one unit of exposure.
+    """
     if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
         return []
     units, cluster = tally.units, Nouns.of(requirement).cluster
@@ -76,9 +79,7 @@ def burst_doubts(
 
 
 def exposure_doubts(requirement: ResolvedRequirement, tally: Totals) -> list[Doubt]:
-    """For a pass that rests on a lower bound on a rate, which one long cluster without events would pull
-    down.
-    """
+    """The doubt about a lower bound on a rate, where `largest_exposure` is missing or exceeded."""
     if not isinstance(tally, ClusteredEvents) or requirement.stated.method == "observed":
         return []
     cluster = Nouns.of(requirement).cluster
@@ -100,8 +101,6 @@ def exposure_doubts(requirement: ResolvedRequirement, tally: Totals) -> list[Dou
 
 
 def _touching(slices: Mask, message: str) -> list[Doubt]:
-    return (
-        [Doubt("cluster-size", message, slices=tuple(np.flatnonzero(slices).tolist()))]
-        if slices.any()
-        else []
-    )
+    if not slices.any():
+        return []
+    return [Doubt("cluster-size", message, slices=tuple(np.flatnonzero(slices).tolist()))]

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from acceptance.spec.resolution import ResolvedRequirement
 
 
-# By what the criterion's grammar makes of the metric, and the feature that changes its bound, if any.
+# The rule for each kind of metric, alone or with the one feature that changes its bound.
 KINDS: dict[tuple[Kind, Feature | None], type[Rule]] = {
     ("proportion", None): Proportion,
     ("proportion", "mix"): MixedProportion,
@@ -114,10 +114,10 @@ def kind_problems(requirement: ResolvedRequirement) -> Problems:
     needs_bound = stated.method != "observed" and not stated.collapse
     for side in requirement.sides if needs_bound and stated.method not in kind.on_correlated_rows else ():
         if clusters := side.data.cluster_columns:
-            key, what = (
-                ("criterion", kind.name) if stated.method == "auto" else ("method", f"'{stated.method}'")
-            )
-            remedy = "Remove 'method'." if stated.method != "auto" else _COLLAPSE
+            if stated.method == "auto":
+                key, what, remedy = "criterion", kind.name, _COLLAPSE
+            else:
+                key, what, remedy = "method", f"'{stated.method}'", "Remove 'method'."
             yield (
                 key,
                 (

@@ -52,7 +52,7 @@ class Mean(OfValues):
 
     @property
     def ends(self) -> Range:
-        """Of what is averaged."""
+        """The range of what is averaged: the values or, for `rms`, their squares."""
         if self.value_range is None:
             raise self.wrong_tally()
         return self.value_range.squared if self.is_squared else self.value_range
@@ -74,7 +74,7 @@ class Mean(OfValues):
         return np.maximum(tally.largest, 1 if tally.clusters is None else self.largest_cluster)
 
     def estimate(self, tally: Totals) -> Floats:
-        """Binary noise is dropped, so that values of just 0.1 meet a limit of just that."""
+        """Floating-point error is rounded off, so that values of just 0.1 meet a limit of just that."""
         if not isinstance(tally, Values):
             raise self.wrong_tally()
         return np.array([float(f"{each:.15g}") for each in self.figure(tally.mean).tolist()])

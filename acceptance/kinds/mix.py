@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Mix(Rule):
-    """What the two have in common."""
+    """What a re-weighted proportion and a re-weighted rate have in common."""
 
     name = "'mix'"
     features: ClassVar[frozenset[Feature]] = frozenset({"mix", "labels_reveal"})

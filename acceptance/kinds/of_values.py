@@ -1,4 +1,4 @@
-"""What the kinds share that judge measured values, where the others count failures."""
+"""The base of the kinds that judge measured values instead of counting failures."""
 
 from __future__ import annotations
 
@@ -72,11 +72,11 @@ class OfValues(Rule):
 
     @abstractmethod
     def seen(self, tally: Tally) -> Forecast:
-        """Units like those in hand."""
+        """A forecast of units like those that have been tested."""
 
     @abstractmethod
     def forecast(self, expect: float | None, spread: float | None) -> Forecast | None:
-        """Units as stated. None if too little is."""
+        """A forecast from what the requirement states, or None if it states too little."""
 
     @abstractmethod
     def chance(self, forecast: Forecast, size: Floats) -> Floats:

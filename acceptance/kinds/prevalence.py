@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 def precision_at(prevalence: float, recall: Floats, false_positive_rate: Floats) -> Floats:
     """Bayes' rule. It is NaN where nothing is ever detected."""
-    found = prevalence * recall
-    return quotient(found, found + (1 - prevalence) * false_positive_rate, np.nan)
+    true_positive_share = prevalence * recall
+    return quotient(true_positive_share, true_positive_share + (1 - prevalence) * false_positive_rate, np.nan)
 
 
 def npv_at(prevalence: float, recall: Floats, false_positive_rate: Floats) -> Floats:

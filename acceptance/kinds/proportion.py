@@ -87,11 +87,11 @@ class Proportion(Rule):
         return np.maximum(quotient(tally.size - rule_of_three(1, risk=self.risk, per=1), tally.size), 0)
 
     def details(self, counter: RequirementCounter, tally: Tally, judgement: Judgement) -> Columns:
-        found = super().details(counter, tally, judgement) | self.cluster_details(tally)
+        details = super().details(counter, tally, judgement) | self.cluster_details(tally)
         if isinstance(tally, Counts) and self.method in ("auto", "rule_of_three"):
             is_clean = judgement.tested & (self.failures(tally) == 0)
-            found["rule_of_three"] = as_numbers(np.where(is_clean, self._rule_of_three(tally), np.nan))
-        return found
+            details["rule_of_three"] = as_numbers(np.where(is_clean, self._rule_of_three(tally), np.nan))
+        return details
 
     def cluster_details(self, tally: Tally) -> Columns:
         # Weights that favour the failures can be worth more trials than there are rows.

@@ -63,7 +63,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Judgement:
-    """For each slice. The numbers are NaN where there is no evidence."""
+    """Each slice's estimate, bounds and verdict. The numbers are NaN where there is no evidence."""
 
     estimate: Floats
     bounds: Bounds
@@ -99,16 +99,16 @@ class Rule(ABC):
     at_least_exposure: bool = False  # whether `at_least` counts exposure even where there are clusters
     burst: float = 1.0
     largest_cluster: float = 0.0  # the most trials that a cluster counts for; 0 if the file leaves that open
-    largest_exposure: float = 0.0  # likewise, for a rate
+    largest_exposure: float = 0.0  # the most exposure of a cluster; 0 if the file leaves that open
     prevalence: float | None = None
-    sample: Sample | None = None  # which tunes the bet of a sequential test
+    sample: Sample | None = None  # how rows were drawn, which tunes the bet of a sequential test
     labels_reveal: float = 1.0  # the least share of the true failures that the tally holds
     value_range: Range | None = None
     spread: float | None = None  # the standard deviation that a plan expects of the values
     shared_by: int = 1  # the number of bounds that share the risk (Bonferroni)
     verdicts_only: bool = False  # whether a slow bound may stop once it knows its side of the limit
 
-    name: ClassVar[str]  # in messages
+    name: ClassVar[str]  # what messages call this kind
     stored_as: ClassVar[StoredKind]  # a result's `limit.kind`
     features: ClassVar[frozenset[Feature]]  # all that it has a sound bound for; any other is refused
     why_no_others: ClassVar[str]
@@ -145,7 +145,7 @@ class Rule(ABC):
         return self.criterion.per.amount if self.criterion.per else 1.0
 
     def failures(self, tally: Totals) -> Floats:
-        """What the criterion wants few of."""
+        """Each slice's failures: the outcomes that count against the criterion."""
         return tally.events if self.events_are_failures else tally.size - tally.events
 
     @abstractmethod
@@ -153,7 +153,7 @@ class Rule(ABC):
         """The metric and its bounds, in slices that all have evidence."""
 
     def wrong_tally(self) -> InternalError:
-        """Loading a file rules this out. A slip must not fall back on a laxer bound."""
+        """The error for a tally or a method that this kind cannot judge, so that no laxer bound is used."""
         return InternalError("the evidence does not have the form that the requirement's bound needs.")
 
     def evidence(self, tally: Tally) -> Floats:
@@ -168,18 +168,22 @@ class Rule(ABC):
             raise self.wrong_tally()
         tested = tally.tested
         rule = replace(self, verdicts_only=False) if self.labels_reveal < 1 else self
-        found = rule.bound(tally.take(tested))
+        estimate = rule.bound(tally.take(tested))
         if self.method == "observed":
-            found = Estimate(found.value, Bounds(found.value, found.value), "observed", "none")
-        elif np.isnan([found.bounds.lower, found.bounds.upper]).any():
+            estimate = Estimate(estimate.value, Bounds(estimate.value, estimate.value), "observed", "none")
+        elif np.isnan([estimate.bounds.lower, estimate.bounds.upper]).any():
             raise InternalError(f"a bound for '{self.criterion.text}' is not a number.")
         if self.labels_reveal < 1:
-            found = replace(found, bounds=self._with_hidden_failures(found.bounds))
+            estimate = replace(estimate, bounds=self._with_hidden_failures(estimate.bounds))
         value, lower, upper = (np.full(tested.shape, np.nan) for _ in range(3))
-        value[tested], lower[tested], upper[tested] = found.value, found.bounds.lower, found.bounds.upper
-        methods = np.full(tested.shape, found.method, dtype=object)
-        if found.by_rule_of_three is not None:
-            methods[np.flatnonzero(tested)[found.by_rule_of_three]] = "rule-of-three"
+        value[tested], lower[tested], upper[tested] = (
+            estimate.value,
+            estimate.bounds.lower,
+            estimate.bounds.upper,
+        )
+        methods = np.full(tested.shape, estimate.method, dtype=object)
+        if estimate.by_rule_of_three is not None:
+            methods[np.flatnonzero(tested)[estimate.by_rule_of_three]] = "rule-of-three"
         operator, limit = self.operator, self.limit
         verdicts = [
             decide(a, b, operator, limit) for a, b in zip(lower.tolist(), upper.tolist(), strict=True)
@@ -188,7 +192,13 @@ class Rule(ABC):
             ends = zip(verdicts, lower.tolist(), upper.tolist(), strict=True)
             verdicts = [worst([v, decide(a, b, below.operator, below.limit)]) for v, a, b in ends]
         judged = Judgement(
-            value, Bounds(lower, upper), methods.tolist(), verdicts, tested, found.guarantee, tested & False
+            value,
+            Bounds(lower, upper),
+            methods.tolist(),
+            verdicts,
+            tested,
+            estimate.guarantee,
+            tested & False,
         )
         if not self.at_least:
             return judged

@@ -114,7 +114,7 @@ def _of_labels(kind: type[Rule], requirement: ResolvedRequirement, side: Side) -
 
 
 def weighting_sentences(side: Side) -> Iterator[str]:
-    """For the claim."""
+    """The sentences that a requirement's claim gains from weights, samples and imperfect labels."""
     data = side.data
     if data.weight and data.largest_weight:
         yield f"Each row has the weight {data.weight}, which is at most {plain_number(data.largest_weight)}."

@@ -94,9 +94,8 @@ class TwoKinds(Outcomes):
         if model.is_rate:
             units = Units.of(np.maximum(excess + limit * m, 0), m * shape.mean.all(), counts)
             return model.as_judged(replace(shape.events(bad, size), events=units.total(units.y), units=units))
-        m = np.maximum(
-            m, np.maximum(excess / (1 - limit), -excess / limit)
-        )  # long enough to have that excess
+        # A cluster must be long enough to have that excess.
+        m = np.maximum(m, np.maximum(excess / (1 - limit), -excess / limit))
         units = Units.of(np.clip(excess + limit * m, 0, m), m, counts)
         tally = ClusteredTrials.of(
             units, events_fail=self.rule.events_are_failures, largest=floats(shape.largest, size)[0]

@@ -1,79 +1,30 @@
-"""The result of a check: all that any format shows. Its JSON is a stored, versioned format."""
+"""The result of a check: all that any format shows. Its JSON is a stored, versioned format.
+
+The records of a slice and of a data set are defined in `slices` and `data_sets`, and imported from here.
+"""
 
 from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
 
+from acceptance.results.data_sets import Allowed as Allowed
+from acceptance.results.data_sets import ConfusionMatrix as ConfusionMatrix
+from acceptance.results.data_sets import Curve as Curve
+from acceptance.results.data_sets import CurveGroup as CurveGroup
+from acceptance.results.data_sets import Curves as Curves
+from acceptance.results.data_sets import DataSetResult as DataSetResult
+from acceptance.results.data_sets import FileRecord as FileRecord
+from acceptance.results.data_sets import Replacement as Replacement
 from acceptance.results.definitions import Definition, GoalResult
 from acceptance.results.fields import Record, optional
-from acceptance.results.plans import Progress, StoredPlan
+from acceptance.results.plans import StoredPlan
+from acceptance.results.slices import Count
+from acceptance.results.slices import Measured as Measured
+from acceptance.results.slices import Settle as Settle
+from acceptance.results.slices import SliceResult as SliceResult
 from acceptance.verdict import Operator, Verdict, worst
 
 FORMAT = 1
-Count = int | float  # whole, except under `weigh: clusters` and `auc`
-
-
-class Measured(Record):
-    """Counts, and the estimate and one-sided bounds that follow from them."""
-
-    events: Count
-    """For measured values, those that are themselves beyond the limit."""
-    trials: Count | None = optional()
-    exposure: float | None = optional()
-    """For a rate, in the criterion's unit."""
-    clusters: int | None
-    estimate: float | None
-    """For a rate, per the criterion's amount. Null, like the bounds, where there is none."""
-    lower: float | None
-    upper: float | None
-    method: str
-    guarantee: Literal["proven", "simulated", "none"] | None = optional()
-    """Whether the bound is proven to keep its risk, was only seen to in simulation, or carries no confidence.
-    """
-
-
-class Settle(Record):
-    """The size of a fresh test that would settle an inconclusive slice."""
-
-    unit: str
-    """`trials`, `clusters` or the criterion's unit of exposure."""
-    if_no_more_failures: float | None
-    """The size at which the failures seen so far would pass."""
-    size: float | None = optional()
-    """The size to act on: a fresh test of it passes with the chance `power`, if `expect` is true."""
-    power: float | None = optional()
-    expect: float | None = optional()
-    """The observed value, or the stated one if that is worse. Without a failure, it is short of perfect."""
-    at_observed_rate: float | None
-    """The size at which the observed rate would pass; null if more testing is unlikely to help."""
-
-
-class Comparison(Record):
-    """Both releases in one slice."""
-
-    release: Measured
-    baseline: Measured
-    newly_failed: int | None = optional()
-    newly_fixed: int | None = optional()
-
-
-class Stratum(Record):
-    """One part of a `mix`, within one slice."""
-
-    values: dict[str, str]
-    share: float
-    events: Count
-    size: float
-    """Trials or, for a rate, exposure in the criterion's unit."""
-
-
-class Classes(Record):
-    """The two classes that `auc` and `prevalence` rest on."""
-
-    positives: Count
-    negatives: Count
-    false_alarms: Count | None = optional()
-    """For `prevalence`, whose slice counts the detected positives."""
 
 
 class DoubtResult(Record):
@@ -84,42 +35,6 @@ class DoubtResult(Record):
     accepted: bool
     reason: str | None
     """Why the requirement file accepts it."""
-
-
-class SliceResult(Measured):
-    slice: dict[str, str]
-    verdict: Verdict
-    limit: float | None = optional()
-    """The limit that applies to it, on the scale of the requirement's. Results of release 0.1.0 have none."""
-    lower_limit: float | None = optional()
-    """Where the criterion has two limits, that from below."""
-    waived: bool = False
-    reason: Literal["untested", "empty stratum", "at_least", "doubt"] | None = optional()
-    """Why it is inconclusive, where that is not the width of the bounds."""
-    doubts: list[str] | None = optional()
-    """The ids of the open doubts that touch it."""
-    undeclared: bool | None = optional()
-    """True if the file does not declare one of its values."""
-    rule_of_three: float | None = optional()
-    """Where there is no failure, the rule-of-three figure for the deciding bound."""
-    effective_trials: float | None = optional()
-    """The independent trials of equal weight that would give as precise an estimate."""
-    largest_cluster: Count | None = optional()
-    """The size that the worst-cluster bound assumes no cluster to exceed."""
-    standard_deviation: float | None = optional()
-    """Of the values, under `method: normal`."""
-    share_of_positives: float | None = optional()
-    """For a metric that holds only at the tested share of positives."""
-    share_beyond: Measured | None = optional()
-    """For a quantile, the share of values beyond the limit, which decides the verdict."""
-    comparison: Comparison | None = optional()
-    delong: tuple[float, float] | None = optional()
-    """For `auc`, DeLong's bounds, for reference only."""
-    classes: Classes | None = optional()
-    strata: list[Stratum] | None = optional()
-    settle: Settle | None = optional()
-    progress: Progress | None = optional()
-    """Under `--plan`."""
 
 
 class LeftOut(Record):
@@ -235,109 +150,6 @@ class RequirementResult(Record):
     """What the bounds take for granted."""
     warnings: list[str]
     """What a reader must know before relying on the verdict."""
-
-
-class FileRecord(Record):
-    path: str
-    """As seen from the requirement file's folder."""
-    sha256: str
-    bytes: int
-
-
-class Replacement(Record):
-    column: str
-    old: str
-    """Empty for `fill`."""
-    new: str
-    cells: int
-
-
-class ConfusionMatrix(Record):
-    """Over all rows that the data set's own `where` keeps."""
-
-    tp: int
-    fn: int
-    fp: int
-    tn: int | None
-    unknown: int
-    """Rows whose outcome cannot be read. The metrics that would depend on them are absent."""
-    confidence: float
-    sides: int
-    metrics: dict[str, Measured]
-    share_of_positives: float | None
-    always_no_accuracy: float | None
-    """The accuracy of always answering no."""
-
-
-class Curve(Record):
-    """How the rows of one slice trade misses for false alarms."""
-
-    slice: dict[str, str]
-    positives: int
-    negatives: int | None
-    """Null where there are no true negatives."""
-    exposure: float | None = optional()
-    auc: float | None
-    average_precision: float | None
-    tp: int
-    """At the file's threshold, like `fp`."""
-    fp: int
-    points: list[tuple[float, int, int]] | None = optional()
-    """Some of the exact curve's points: a score, and the TP and FP if it and all stronger ones detect."""
-
-
-class Allowed(Record):
-    """What a requirement allows: at least this precision, and at most this of the others."""
-
-    requirement: str
-    metric: Literal["miss_rate", "false_positive_rate", "precision", "false_alarms"]
-    limit: float
-
-
-class CurveGroup(Record):
-    """The slices that some requirements share."""
-
-    requirements: list[str]
-    per: list[str]
-    allowed: list[Allowed]
-    slices: list[Curve]
-
-
-class Curves(Record):
-    """ROC and precision-recall curves, for reference."""
-
-    score: str
-    operator: Operator
-    threshold: float | None
-    """Null if it is infinite, as in `score > -inf`."""
-    per: float | None = optional()
-    unit: str | None = optional()
-    """False alarms are stated `per` so many of this unit of exposure."""
-    overall: Curve
-    allowed: list[Allowed]
-    groups: list[CurveGroup]
-    left_out: list[str]
-    """Requirements whose slices have no curves here, since there are too many."""
-
-
-class DataSetResult(Record):
-    name: str
-    row: str | None = optional()
-    """What the file calls a row, such as `frame`."""
-    files: list[FileRecord]
-    identified_by: str | None = optional()
-    """How the data were identified, where there is no file to hash."""
-    given: list[str] | None = optional()
-    """The paths given in place of the requirement file's own, as seen from its folder."""
-    rows_read: int
-    rows_left_out: int
-    """By the data set's own `where`."""
-    filled: list[Replacement]
-    replaced: list[Replacement]
-    matrix: ConfusionMatrix | None = optional()
-    curves: Curves | None = optional()
-    no_curves: Literal["many rows", "unknown rows", "spark", "weights"] | None = optional()
-    """Why a data set with a score has none."""
 
 
 class WaiverResult(Record):

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from acceptance.errors import InputError
+from acceptance.spec.amounts import RefusedKey, at_least_amount, expected_value, is_exposure, slice_limits
 from acceptance.spec.criteria import Criterion, parse_criterion
 from acceptance.spec.data_sets import DataSet, Metric
 from acceptance.spec.document import Document, Where
@@ -14,7 +15,7 @@ from acceptance.spec.expressions.tree import kind
 from acceptance.spec.lookalikes import advice_on, synonym_of
 from acceptance.spec.metrics import BUILT_IN
 from acceptance.spec.requirements import Requirement, RequirementFile
-from acceptance.spec.slice_limits import SliceLimit, in_order_of_precedence, with_limit
+from acceptance.spec.slice_limits import SliceLimit
 from acceptance.spec.units import Quantity, conversion
 from acceptance.words import fold, listing, suggestion
 
@@ -128,12 +129,6 @@ class ResolvedRequirement:
         return tuple(dict.fromkeys((*self.whole.stated.sliced_by, *(stated.mix or ()), *excepted)))
 
 
-class _Refusal(InputError):
-    def __init__(self, key: str, message: str, *within: int) -> None:
-        super().__init__(message)
-        self.keys = (key, *within)
-
-
 def resolve_entry(
     stated: Requirement,
     index: int,
@@ -172,7 +167,7 @@ def check_criterion_alone(index: int, document: Document) -> None:
     if not isinstance(raw, dict) or not isinstance(text := raw.get("criterion"), str) or not text.strip():
         return
     sets = data.values() if isinstance(data, dict) else ()
-    blocks = [own.get("metrics") for own in sets if isinstance(own, dict)]
+    blocks = [data_set.get("metrics") for data_set in sets if isinstance(data_set, dict)]
     names = [name for block in blocks if isinstance(block, dict) for name in block]
     try:
         criterion = _criterion(text, raw.get("method"))
@@ -184,11 +179,11 @@ def check_criterion_alone(index: int, document: Document) -> None:
         document.report(("requirements", index, "criterion"), f"{owner}{error}")
 
 
-def _unknown_metric(criterion: Criterion, own: list[str]) -> InputError:
+def _unknown_metric(criterion: Criterion, defined: list[str]) -> InputError:
     name = criterion.metric
-    if advice := None if get_close_matches(name, own, cutoff=0.8) else advice_on(name):
+    if advice := None if get_close_matches(name, defined, cutoff=0.8) else advice_on(name):
         return InputError(f"no metric '{name}': {advice}")
-    return InputError(f"no metric '{name}'. {suggestion(synonym_of(name) or name, [*own, *BUILT_IN])}")
+    return InputError(f"no metric '{name}'. {suggestion(synonym_of(name) or name, [*defined, *BUILT_IN])}")
 
 
 def resolve(
@@ -198,16 +193,16 @@ def resolve(
     if bool(criterion.baseline) != bool(stated.baseline):
         raise InputError("a comparison needs both 'baseline: DATASET' and a limit such as 'baseline + 0.5%'.")
     if stated.range and not criterion.value:
-        raise _Refusal(
+        raise RefusedKey(
             "range", f"'range' goes with a figure such as mean(x), and not with {criterion.metric}."
         )
     if stated.spread is not None and not (criterion.average or criterion.is_normal):
-        raise _Refusal("spread", "'spread' is for the plan of a mean, or of 'method: normal'. Remove it.")
+        raise RefusedKey("spread", "'spread' is for the plan of a mean, or of 'method: normal'. Remove it.")
     name = _data_set(stated, criterion, data)
     if stated.baseline == name:
-        raise _Refusal("baseline", f"'{name}' cannot be its own baseline. Name another data set.")
+        raise RefusedKey("baseline", f"'{name}' cannot be its own baseline. Name another data set.")
     criterion = _with_unit(criterion, data.get(name), data)
-    side, expect = _side(name, "data", criterion, data), _expect(stated, criterion)
+    side, expect = _side(name, "data", criterion, data), expected_value(stated, criterion)
     return ResolvedRequirement(
         stated,
         where,
@@ -219,22 +214,10 @@ def resolve(
         sides_of_risk=stated.sides or file.sides,
         simultaneous=file.simultaneous if stated.simultaneous is None else stated.simultaneous,
         expect=expect,
-        at_least=_at_least(stated.at_least, criterion, side.data),
-        at_least_exposure=_is_exposure(stated.at_least, criterion),
-        limits=_limits(stated, criterion, expect),
+        at_least=at_least_amount(stated.at_least, criterion, side.data),
+        at_least_exposure=is_exposure(stated.at_least, criterion),
+        limits=slice_limits(stated, criterion, expect),
     )
-
-
-def _limits(stated: Requirement, criterion: Criterion, expect: float | None) -> tuple[SliceLimit, ...]:
-    limits = [SliceLimit({}, criterion, expect)]
-    for n, entry in enumerate(stated.limits):
-        try:
-            expected = criterion.parse_value(entry.expect) if entry.expect else expect
-            limited = with_limit(criterion, entry.limit, observed=stated.method == "observed")
-            limits.append(SliceLimit(entry.values, limited, expected))
-        except InputError as error:
-            raise _Refusal("limits", f"limits: {error}", n) from None
-    return in_order_of_precedence(limits)
 
 
 def _has(data: DataSet, criterion: Criterion) -> bool:
@@ -248,25 +231,30 @@ def _data_set(stated: Requirement, criterion: Criterion, data: dict[str, DataSet
         return stated.data
     if not data:
         raise InputError("there is no data set.")
-    found = [name for name, own in data.items() if _has(own, criterion) and name != stated.baseline]
+    candidates = [
+        name for name, data_set in data.items() if _has(data_set, criterion) and name != stated.baseline
+    ]
     # Rows that are only there to be grouped do not say how they are correlated, and cannot be judged.
     origins = {each.origin for each in data.values()}
-    found = [name for name in found if data[name].correlated_by or name not in origins] or found
-    if len(found) > 1:
+    candidates = [
+        name for name in candidates if data[name].correlated_by or name not in origins
+    ] or candidates
+    if len(candidates) > 1:
         raise InputError(
-            f"{criterion.metric} could come from {listing(found)}. Add  data: {found[0]}  to say which."
+            f"{criterion.metric} could come from {listing(candidates)}. "
+            f"Add  data: {candidates[0]}  to say which."
         )
-    if not found and not criterion.built_in:
-        raise _unknown_metric(criterion, [name for own in data.values() for name in own.metrics])
-    return found[0] if found else next(iter(data))
+    if not candidates and not criterion.built_in:
+        raise _unknown_metric(criterion, [name for data_set in data.values() for name in data_set.metrics])
+    return candidates[0] if candidates else next(iter(data))
 
 
-def _with_unit(criterion: Criterion, own: DataSet | None, data: dict[str, DataSet]) -> Criterion:
+def _with_unit(criterion: Criterion, data_set: DataSet | None, data: dict[str, DataSet]) -> Criterion:
     """A comparison of counts needs no `per UNIT`: it is one of rates, over the data set's exposure."""
-    if not criterion.baseline or own is None:
+    if not criterion.baseline or data_set is None:
         return criterion
-    metric, source = own.metric(criterion.metric), data.get(own.exposure_from or "", own)
-    is_count = not criterion.built_in.trials if criterion.built_in else _is_count(metric, own, criterion)
+    metric, source = data_set.metric(criterion.metric), data.get(data_set.exposure_from or "", data_set)
+    is_count = not criterion.built_in.trials if criterion.built_in else _is_count(metric, data_set, criterion)
     units = _units(source)
     if criterion.per is None and is_count and (units or criterion.built_in):
         if criterion.baseline == "difference" and criterion.limit:
@@ -275,18 +263,19 @@ def _with_unit(criterion: Criterion, own: DataSet | None, data: dict[str, DataSe
             raise InputError(f"say which exposure to compare over, as in '{criterion.text} per km'.")
         criterion = replace(criterion, per=Quantity(1, units[0]))
     if criterion.per and criterion.baseline == "difference" and not criterion.limit:
-        return replace(
-            criterion, baseline="ratio", limit=1.0
-        )  # the same requirement, and it has an exact bound
+        # A ratio of 1 is the same requirement as a difference of 0, and it has an exact bound.
+        return replace(criterion, baseline="ratio", limit=1.0)
     return criterion
 
 
-def _is_count(metric: Metric | None, own: DataSet, criterion: Criterion) -> bool:
+def _is_count(metric: Metric | None, data_set: DataSet, criterion: Criterion) -> bool:
     """Events that are true or false, or a margin without a unit, make a proportion of the rows."""
     if metric is None or metric.trials:
         return False
     has_margin = criterion.baseline == "difference" and criterion.limit != 0
-    return bool(own.exposure_from) or not (has_margin or kind(parse_expression(metric.events)) == "truth")
+    return bool(data_set.exposure_from) or not (
+        has_margin or kind(parse_expression(metric.events)) == "truth"
+    )
 
 
 def _units(data: DataSet) -> list[str]:
@@ -295,19 +284,19 @@ def _units(data: DataSet) -> list[str]:
 
 def _side(name: str, key: str, criterion: Criterion, data: dict[str, DataSet]) -> Side:
     if name not in data:
-        raise _Refusal(key, f"no data set '{name}'. {suggestion(name, data)}")
-    own = data[name]
-    if not _has(own, criterion):
+        raise RefusedKey(key, f"no data set '{name}'. {suggestion(name, data)}")
+    data_set = data[name]
+    if not _has(data_set, criterion):
         if criterion.built_in:
             raise InputError(
                 f"{criterion.metric} needs 'actual' and 'predicted', or 'counts', on the data set '{name}'."
             )
-        raise _unknown_metric(criterion, list(own.metrics))
-    side = Side(name, own, own.metric(criterion.metric))
+        raise _unknown_metric(criterion, list(data_set.metrics))
+    side = Side(name, data_set, data_set.metric(criterion.metric))
     if not criterion.per or not criterion.per.unit:
         return side
-    source, wanted = own.exposure_from or name, criterion.per.unit
-    if source not in data or (own.exposure_from and data[source].exposure_from):
+    source, wanted = data_set.exposure_from or name, criterion.per.unit
+    if source not in data or (data_set.exposure_from and data[source].exposure_from):
         others = [other for other in data if _units(data[other])]
         raise InputError(
             f"'exposure_from' must name a data set with 'exposure'. {suggestion(source, others)}"
@@ -322,33 +311,3 @@ def _side(name: str, key: str, criterion: Criterion, data: dict[str, DataSet]) -
     return replace(
         side, exposure_name=source, exposure_unit=min(units, key=lambda u: conversion(u, wanted) != 1)
     )
-
-
-def _expect(stated: Requirement, criterion: Criterion) -> float | None:
-    try:
-        return criterion.parse_value(stated.expect) if stated.expect else None
-    except InputError as error:
-        raise _Refusal("expect", f"expect: {error}") from None
-
-
-def _is_exposure(amount: Quantity | None, criterion: Criterion) -> bool:
-    unit = criterion.per.unit if criterion.per else None
-    return bool(amount and amount.unit and unit and conversion(amount.unit, unit))
-
-
-def _at_least(amount: Quantity | None, criterion: Criterion, data: DataSet) -> float:
-    if amount is None:
-        return 0.0
-    unit = criterion.per.unit if criterion.per else None
-    counted = "clusters" if data.cluster_columns else "trials"
-    factor = conversion(amount.unit, unit) if amount.unit and unit else None
-    if factor is None and (unit is None or data.cluster_columns):
-        factor = conversion(amount.unit or counted, counted)
-    if factor is None:
-        wanted = (
-            f"an amount of exposure, such as '50,000 {unit}'"
-            if unit
-            else f"a plain number, which here counts {counted}"
-        )
-        raise _Refusal("at_least", f"at_least must be {wanted}.")
-    return amount.amount * factor

@@ -90,8 +90,8 @@ def least_whole(
     """The least whole number from `low` to `high` at which `holds`, or infinity."""
     start = np.ceil(np.clip(np.nan_to_num(guess), low, high)).astype(np.int64)
     strides = np.clip(np.nan_to_num(stride), 1, high).astype(np.int64)
-    found = _from_guess(lambda x, at: holds(x.astype(np.float64), at), start, low, int(high), strides)
-    return np.where(found > high, np.inf, found)
+    least = _from_guess(lambda x, at: holds(x.astype(np.float64), at), start, low, int(high), strides)
+    return np.where(least > high, np.inf, least)
 
 
 def least_amount(holds: Holds, guess: Floats, *, rough: bool = False) -> Floats:
@@ -106,8 +106,8 @@ def least_amount(holds: Holds, guess: Floats, *, rough: bool = False) -> Floats:
 
     low, high = step(np.array([_SMALLEST_AMOUNT, _LARGEST_AMOUNT])).tolist()
     start = step(np.clip(np.nan_to_num(guess), _SMALLEST_AMOUNT, _LARGEST_AMOUNT))
-    found = _from_guess(lambda x, at: holds(amount(x), at), start, low, high, np.array(256 if rough else 1))
-    return np.where(found > high, np.inf, amount(found))
+    least = _from_guess(lambda x, at: holds(amount(x), at), start, low, high, np.array(256 if rough else 1))
+    return np.where(least > high, np.inf, amount(least))
 
 
 def least_between(holds: Holds, low: Floats, high: Floats, within: float) -> Floats:

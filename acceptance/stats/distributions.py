@@ -48,13 +48,13 @@ def gamma_lower(shape: Floats, risk: float) -> Floats:
     """
     huge, z = shape > _HUGE_SHAPE, scipy.special.ndtri(risk)
     a, root, rest = shape[huge], np.sqrt(shape[huge]), shape[~huge]
-    found = np.empty(shape.shape)
-    found[huge] = (
+    quantiles = np.empty(shape.shape)
+    quantiles[huge] = (
         a + z * root + (z**2 - 1) / 3 + (z**3 - 7 * z) / (36 * root) - (3 * z**4 + 7 * z**2 - 16) / (810 * a)
     )
     proposal = scipy.special.gammaincinv(rest, risk)
-    found[~huge] = _confirmed(proposal, lambda x, at: scipy.special.gammainc(rest[at], x) >= risk, np.inf)
-    return found
+    quantiles[~huge] = _confirmed(proposal, lambda x, at: scipy.special.gammainc(rest[at], x) >= risk, np.inf)
+    return quantiles
 
 
 def _confirmed(proposal: Floats, beyond: _Beyond, end: float) -> Floats:

@@ -58,13 +58,13 @@ class GammaRatio:
     def quantile(self, risk: float) -> Floats:
         """The θ at which p(θ) is the risk, never less, and more by a few parts in ten million at most."""
         lowest, highest = self._range()
-        found, at = highest.copy(), np.flatnonzero((lowest < highest) & (lowest < np.inf))
+        quantiles, at = highest.copy(), np.flatnonzero((lowest < highest) & (lowest < np.inf))
         if at.size:
             ratio, ends = self.take(at), (lowest[at], highest[at])
             rough = ratio._solved(ratio._guess(risk, highest[at]), *ends, risk, exactly=False)
             solved = ratio._solved(rough, *ends, risk, exactly=True)
-            found[at] = np.minimum(solved + 1e-15 * np.abs(solved), highest[at])  # past any rounding
-        return found
+            quantiles[at] = np.minimum(solved + 1e-15 * np.abs(solved), highest[at])  # past any rounding
+        return quantiles
 
     def _range(self) -> tuple[Floats, Floats]:
         """The least and the greatest value that the ratio can take."""
@@ -185,7 +185,7 @@ class _Saddle:
         return log_p, -self.scale * (_total(self.ratio.n, self.ratio.m / (1 - self.z)) + self.ratio.fixed)
 
     def exactly(self) -> tuple[Floats, Floats]:
-        """The same by trapezoids. The path is w(u) = ln s, on which φ has fallen by u²/2."""
+        """ln p and its slope, by trapezoids. The path is w(u) = ln s, on which φ has fallen by u²/2."""
         w, speed = np.zeros(self.height.shape, dtype=np.complex128), 1j / np.sqrt(self.curvature)
         bend, weights = np.zeros(w.shape, dtype=np.complex128), self.ratio.n * self.ratio.m
         area = speed.imag / 2

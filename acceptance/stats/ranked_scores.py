@@ -40,35 +40,35 @@ class Ranked:
 
     def detected(self, cuts: ArrayLike) -> tuple[Floats, Floats]:
         """The true and the false positives at each cut."""
-        found, false = (
-            own.size - np.searchsorted(own, np.asarray(cuts, dtype=np.float64)).astype(np.float64)
-            for own in (self.positives, self.negatives)
+        true_positives, false_positives = (
+            scores.size - np.searchsorted(scores, np.asarray(cuts, dtype=np.float64)).astype(np.float64)
+            for scores in (self.positives, self.negatives)
         )
-        return found, false
+        return true_positives, false_positives
 
     def cuts(self) -> Floats:
         """Every cut at which a count changes, from the strictest down."""
         return _descending(self.positives, self.negatives)
 
     def some_cuts(self, most: int) -> Floats:
-        """At most `most` of them. They crowd towards each class's extremes, where requirements lie."""
+        """At most `most` cuts. They crowd towards each class's extremes, where requirements lie."""
         picked = []
-        for own in map(finite, (self.positives, self.negatives)):
-            levels = distinct(own)
-            picked.append(levels if levels.size <= most // 2 else spread(own, most // 2))
+        for scores in map(finite, (self.positives, self.negatives)):
+            levels = distinct(scores)
+            picked.append(levels if levels.size <= most // 2 else spread(scores, most // 2))
         return _descending(*picked)
 
     @cached_property
     def _levels(self) -> "_Levels":
-        own, other = self.positives, self.negatives
-        starts = np.flatnonzero(_is_first(own))
-        scores = own if starts.size == own.size else own[starts]
-        below = np.searchsorted(other, scores)
-        tied = np.flatnonzero(other.take(below, mode="clip") == scores) if other.size else starts[:0]
+        positives, negatives = self.positives, self.negatives
+        starts = np.flatnonzero(_is_first(positives))
+        scores = positives if starts.size == positives.size else positives[starts]
+        below = np.searchsorted(negatives, scores)
+        tied = np.flatnonzero(negatives.take(below, mode="clip") == scores) if negatives.size else starts[:0]
         ties = np.zeros(below.shape)
-        ties[tied] = np.searchsorted(other, scores[tied], "right") - below[tied]
+        ties[tied] = np.searchsorted(negatives, scores[tied], "right") - below[tied]
         lower = starts.astype(np.float64)
-        return _Levels(lower, np.diff(lower, append=own.size), below.astype(np.float64), ties)
+        return _Levels(lower, np.diff(lower, append=positives.size), below.astype(np.float64), ties)
 
     def won(self) -> float:
         """The pairs in which the positive scores higher. A tie counts half."""
@@ -97,8 +97,8 @@ class Ranked:
         if not self.positives.size:
             return math.nan
         levels, first = self._levels, int(self.positives[0] == -np.inf)
-        found = self.positives.size - levels.positives_below
-        precision = found / (found + self.negatives.size - levels.negatives_below)
+        true_positives = self.positives.size - levels.positives_below
+        precision = true_positives / (true_positives + self.negatives.size - levels.negatives_below)
         return _sum(levels.positives[first:], precision[first:]) / self.positives.size
 
 
@@ -112,7 +112,7 @@ class _Levels(NamedTuple):
 
 
 def _sum(first: Floats, *more: Floats) -> float:
-    """Of products. NumPy's own sum gives the same on any number of threads, which a dot product does not."""
+    """The sum of products. Unlike a dot product, NumPy's sum is the same on any number of threads."""
     return float(reduce(np.multiply, more, first).sum())
 
 

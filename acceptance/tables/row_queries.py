@@ -126,9 +126,8 @@ class RowQueries(Atoms):
             order = "" if in_turn and not (joins or layout.joins) else " ORDER BY x0, x1"
             ending = order + ("" if limit is None else f" LIMIT {limit}")
             rows: Iterable[Row] = ()
-            if (
-                layout.joins and in_turn and limit
-            ):  # sorting reads every row, so the first ones are tried alone
+            if layout.joins and in_turn and limit:
+                # Sorting reads every row, so the first ones are tried alone.
                 compiler.first_rows = _FIRST_ROWS
                 first = self.engine.rows(self._search(compiler, test, values, extra) + ending)
                 rows, compiler.first_rows = first if len(first) == limit else (), None

@@ -10,9 +10,8 @@ Progress = Callable[[str, float | None], None]
 
 @dataclass(frozen=True)
 class Run:
-    data: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # by data set: a path, a list of paths or a DataFrame
+    # By data set: a path, a list of paths or a DataFrame.
+    data: Mapping[str, Any] = field(default_factory=dict)
     engine: str = "duckdb"
     master: str | None = None
     memory: str | None = None

@@ -156,8 +156,8 @@ def _swallowed(name: str, lines: list[int], wanted: Wanted) -> list[Doubt]:
     )
     if lines and not wanted.may_miss_rows:
         raise InputError(
-            f"{message}\n  If those lines are its own text, add  accept: {{missing-results: REASON}}  to "
-            "the data set."
+            f"{message}\n"
+            "  If those lines are its own text, add  accept: {missing-results: REASON}  to the data set."
         )
     return [Doubt("missing-results", message)] if lines else []
 

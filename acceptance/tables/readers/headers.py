@@ -102,10 +102,8 @@ def _likeliest_header(lines: list[tuple[_Place, Cells]], *, is_stated: bool) -> 
 
 def no_header(name: str, wanted: Wanted) -> InputError:
     if wanted.required:
-        return InputError(
-            f"{name}: "
-            f"there is no header{' on that line' if wanted.read.header_row else ': the file is empty'}."
-        )
+        detail = " on that line" if wanted.read.header_row else ": the file is empty"
+        return InputError(f"{name}: there is no header{detail}.")
     return InputError(
         f"{name}: no line reads as the names of columns. Add a header, or say where it is with  "
         "read: {header_row: 3}"
