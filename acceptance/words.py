@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import SupportsFloat
 
@@ -57,6 +57,16 @@ def counted(count: SupportsFloat, noun: str) -> str:
 def joined(words: Sequence[str]) -> str:
     """Such as `lighting, weather and distance`."""
     return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def slice_values(values: Mapping[str, str]) -> str:
+    """A slice's values, as in `lighting=night, weather=rain`."""
+    return ", ".join(f"{name}={value}" for name, value in values.items())
+
+
+def matching_slices(values: Mapping[str, Sequence[str]]) -> str:
+    """The slices that an entry names, as in `lighting is dusk or night and weather is rain`."""
+    return " and ".join(f"{name} is {' or '.join(options)}" for name, options in values.items())
 
 
 def percent(share: float) -> str:

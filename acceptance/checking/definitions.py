@@ -8,7 +8,7 @@ from acceptance.spec.groups import lineage
 from acceptance.spec.metrics import BuiltIn
 from acceptance.spec.requirements import Exclusion
 from acceptance.spec.resolution import ResolvedRequirement, Side
-from acceptance.words import plain_number
+from acceptance.words import matching_slices, plain_number
 
 _NO_PLAIN_SHARE = {
     "f1": "2 tp / (2 tp + fn + fp)",
@@ -94,8 +94,7 @@ def _matching(boxes: Boxes) -> str:
 
 
 def _exception(exclusion: Exclusion) -> str:
-    named = " and ".join(f"{name} is {' or '.join(values)}" for name, values in exclusion.values.items())
-    return f"{named}: {exclusion.reason}"
+    return f"{matching_slices(exclusion.values)}: {exclusion.reason}"
 
 
 def _condition(name: str, condition: Condition) -> ConditionDefinition:

@@ -6,7 +6,7 @@ from acceptance.kinds.dispatch import rule_of
 from acceptance.kinds.weighting import weighting_sentences
 from acceptance.spec.nouns import Nouns
 from acceptance.spec.resolution import ResolvedRequirement
-from acceptance.words import counted, joined, percent, plain_number, plural
+from acceptance.words import counted, joined, matching_slices, percent, plain_number, plural
 
 _RELATIONS = {"<=": "at most", "<": "below", ">=": "at least", ">": "above"}
 
@@ -47,7 +47,7 @@ def _other_limits(requirement: ResolvedRequirement) -> list[str]:
     cases = [
         " to ".join(_limit(replace(requirement, criterion=side)) for side in reversed(limit.criterion.sides))
         + " where "
-        + " and ".join(f"{name} is {' or '.join(values)}" for name, values in limit.values.items())
+        + matching_slices(limit.values)
         for limit in requirement.limits[:-1]
     ]
     if cases[1:]:

@@ -19,6 +19,7 @@ from acceptance.spec.includes import Packed
 from acceptance.spec.loaded import Spec
 from acceptance.tables.files import is_address
 from acceptance.tables.run import Run
+from acceptance.words import slice_values
 
 TOLERANCE = 1e-9  # relative: sums of floats depend on their order, and libraries on the machine
 ABSENT, PRESENT = "(absent)", "(present)"
@@ -189,7 +190,7 @@ def _keyed(key: str, value: Any) -> Any:
     for n, item in enumerate(value):
         name = item.get(_NAMED_BY.get(key), n) if isinstance(item, dict) else n
         if isinstance(name, dict):
-            name = ", ".join(f"{condition}={label}" for condition, label in name.items())
+            name = slice_values(name)
         keyed[f"[{name}]" if f"[{name}]" not in keyed else f"[{name} #{n}]"] = item
     return keyed
 

@@ -15,7 +15,7 @@ from acceptance.stats.bounds import Bounds, Floats, floats, quotient
 from acceptance.stats.normal import chance_within, tolerance_factor
 from acceptance.stats.tallies import Tally
 from acceptance.stats.values import Sample
-from acceptance.words import counted
+from acceptance.words import counted, slice_values
 
 if TYPE_CHECKING:
     from acceptance.counting.counter import RequirementCounter
@@ -92,7 +92,7 @@ class NormalMean(OfValues):
         if not unfit.any():
             return doubts
         worst = int(np.argmin(tally.fit))
-        named = ", ".join(f"{name}={value}" for name, value in counter.grid.slices()[worst].items())
+        named = slice_values(counter.grid.slices()[worst])
         others = f" Nor do those of {counted(unfit.sum() - 1, 'more slice')}." if unfit.sum() > 1 else ""
         chance = f"p = {tally.fit[worst]:.1g}" if tally.fit[worst] > 1e-6 else "p < 0.000001"
         fault = (

@@ -17,7 +17,7 @@ from acceptance.spec.criteria import parse_criterion
 from acceptance.spec.requirements import RequirementFile
 from acceptance.spec.slices import covers
 from acceptance.verdict import Operator, Verdict, decide, worst
-from acceptance.words import shorten
+from acceptance.words import shorten, slice_values
 
 
 def check_coherent(stored: Result, name: str | os.PathLike[str]) -> None:
@@ -59,7 +59,7 @@ def _contradictions(stored: Result) -> Iterator[str]:
 
 
 def _named(requirement: str, each: SliceResult) -> str:
-    values = ", ".join(f"{name}={value}" for name, value in each.slice.items())
+    values = slice_values(each.slice)
     return f"{requirement} ({shorten(values)})" if values else requirement
 
 
