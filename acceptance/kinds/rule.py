@@ -176,11 +176,8 @@ class Rule(ABC):
         if self.labels_reveal < 1:
             estimate = replace(estimate, bounds=self._with_hidden_failures(estimate.bounds))
         value, lower, upper = (np.full(tested.shape, np.nan) for _ in range(3))
-        value[tested], lower[tested], upper[tested] = (
-            estimate.value,
-            estimate.bounds.lower,
-            estimate.bounds.upper,
-        )
+        value[tested] = estimate.value
+        lower[tested], upper[tested] = estimate.bounds.lower, estimate.bounds.upper
         methods = np.full(tested.shape, estimate.method, dtype=object)
         if estimate.by_rule_of_three is not None:
             methods[np.flatnonzero(tested)[estimate.by_rule_of_three]] = "rule-of-three"
@@ -191,15 +188,8 @@ class Rule(ABC):
         if below := self.criterion.lower_side:
             ends = zip(verdicts, lower.tolist(), upper.tolist(), strict=True)
             verdicts = [worst([v, decide(a, b, below.operator, below.limit)]) for v, a, b in ends]
-        judged = Judgement(
-            value,
-            Bounds(lower, upper),
-            methods.tolist(),
-            verdicts,
-            tested,
-            estimate.guarantee,
-            tested & False,
-        )
+        bounds, too_little = Bounds(lower, upper), tested & False
+        judged = Judgement(value, bounds, methods.tolist(), verdicts, tested, estimate.guarantee, too_little)
         if not self.at_least:
             return judged
         short = judged.passed & (self.evidence(tally) < self.at_least)
