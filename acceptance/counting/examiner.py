@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from acceptance.counting.audits.bare_limit import bare_limit
+from acceptance.counting.audits.cut_logs import log_cut_alone
 from acceptance.counting.audits.filter_on_outcome import (
     failures_without_size,
     filter_on_outcome,
-    log_cut_alone,
 )
 from acceptance.counting.audits.frame_gaps import frame_gaps
 from acceptance.counting.audits.groups import is_changed_by_repeats, lost_groups, similar_groups
@@ -19,8 +19,8 @@ from acceptance.counting.audits.shared_ids import shared_ids
 from acceptance.counting.audits.similar_ids import similar_ids
 from acceptance.counting.audits.total_row import total_row
 from acceptance.counting.audits.undeclared_outcome import undeclared_outcome
-from acceptance.counting.audits.unknown_outcome import filled_labels, unknown_outcome
-from acceptance.counting.audits.untested_value import untested_value, untested_values
+from acceptance.counting.audits.unknown_outcome import filled_and_left_out, filled_labels, unknown_outcome
+from acceptance.counting.audits.untested_value import other_versions, untested_value, untested_values
 from acceptance.counting.count_plan import Audit
 from acceptance.counting.counter import Release, RequirementCounter
 from acceptance.counting.draws.drawn_scan import DrawnScan, whole_pool
@@ -59,7 +59,7 @@ class Examiner:
             doubts += _about(
                 (release.exposure or release.selection).data_set, self._of_size(counter, release)
             )
-            doubts += _of_event_log(counter, release)
+            doubts += _of_event_log(counter, release, self._session)
         if counter.requirement.baseline:
             doubts += same_as_baseline(*(_lineage(counter, each.selection)[-1] for each in counter.releases))
         return list(dict.fromkeys(doubts))
@@ -75,6 +75,7 @@ class Examiner:
         if (ids := (selection.cluster, selection.key)) not in self._similar:
             self._similar[ids] = list(similar_ids(scan, selection))
         yield from self._similar[ids]
+        yield from other_versions(counter.grid, selection)
         if audit.unsliced and name not in self._untested:
             self._untested[name] = untested_values(scan, self._session.plan(name).afresh(), audit.unsliced)
         yield from untested_value(counter.requirement, scan, self._untested.get(name, {}))
@@ -86,6 +87,7 @@ class Examiner:
         rows = Selection.of(audit.selection, counter.scans)
         yield from self._of_data_set(counter, audit)
         yield from unknown_outcome(rows, "FALSE")
+        yield from filled_and_left_out(rows, "FALSE")
         yield from list(filter_on_outcome(counter.grid, rows, at_any_threshold=True)) or lost_groups(
             source, rows
         )
@@ -121,7 +123,8 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
     at_any_threshold = is_under_test and audit.examined is not audit.selection
     if at_any_threshold:
         selection = Selection.of(audit.examined, counter.scans)
-    yield from unknown_outcome(selection, counter.plan.fails_elsewhere if is_under_test else "FALSE")
+    for examination in (unknown_outcome, filled_and_left_out):
+        yield from examination(selection, counter.plan.fails_elsewhere if is_under_test else "FALSE")
     yield from filled_labels(selection)
     yield from filter_on_outcome(counter.grid, selection, at_any_threshold=at_any_threshold)
     if (sized := release.exposure or selection).scan is selection.scan:
@@ -130,7 +133,7 @@ def _of_failures(counter: RequirementCounter, release: Release) -> Iterator[Doub
     yield from frame_gaps(stated.window, selection)
 
 
-def _of_event_log(counter: RequirementCounter, release: Release) -> Iterator[Doubt]:
+def _of_event_log(counter: RequirementCounter, release: Release, session: Session) -> Iterator[Doubt]:
     """Events that may be missing while their exposure counts."""
     if not release.exposure or release.exposure.scan is release.selection.scan:
         return
@@ -138,7 +141,7 @@ def _of_event_log(counter: RequirementCounter, release: Release) -> Iterator[Dou
     yield from _about(logs[-1].data_set, empty_log(logs[-1].scan))
     for log in logs:
         events = log.measure.failures if log is release.selection else "n"
-        yield from _about(log.data_set, log_cut_alone(log, events, exposures))
+        yield from _about(log.data_set, log_cut_alone(log, events, exposures, session))
 
 
 def _lineage(counter: RequirementCounter, selection: Selection) -> list[Selection]:

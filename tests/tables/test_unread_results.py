@@ -180,3 +180,21 @@ def test_a_file_that_changes_while_it_is_checked_gives_no_verdict(write):
 )
 def test_a_format_that_is_not_read_is_named(refusal, content, says):
     assert says in refusal(content)
+
+
+@pytest.mark.parametrize(
+    ("path", "other", "expected"),
+    [
+        ("runs/*/results.csv", "runs/seed12/crash.log", ["missing-results"]),
+        ("runs/*/results.csv", "runs/night/config.yaml", ["missing-results"]),
+        ("runs/*/*.csv", "runs/night/.keep", ["missing-results"]),
+        ("runs/*/results.csv", "runs/plots/recall.png", []),
+        ("runs/*/res*.csv", "runs/seed12/other.csv", []),
+        ("runs/**/results.csv", "runs/seed1/logs/config.yaml", []),
+    ],
+)
+def test_the_folder_of_a_run_that_lacks_its_file(check, write, path, other, expected):
+    write("runs/seed1/results.csv", CLEAN)
+    for name in ("runs/seed1/config.yaml", other):
+        write(name, "text")
+    assert doubts(check(None, {"path": path})) == expected

@@ -1,16 +1,13 @@
 """The doubt `filter-on-outcome`: failures that are left out because of their outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from acceptance.counting.grid import Grid
 from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
-from acceptance.spec.expressions.moments import DAY, parse_moment
-from acceptance.spec.expressions.tree import Column, Constant, Node, walk
+from acceptance.spec.expressions.tree import Column
 from acceptance.tables import sql
 from acceptance.words import counted, fold, listing, shorten
-
-_MONTH = 31 * DAY  # exposure is often kept by the month, and its events by the day
 
 
 def filter_on_outcome(grid: Grid, selection: Selection, *, at_any_threshold: bool) -> Iterator[Doubt]:
@@ -102,38 +99,3 @@ def failures_without_size(selection: Selection, sized: Selection) -> Iterator[Do
                     f"'{selection.data_set}' with a failure but no trials or exposure, as when a run crashed "
                     "at its start. Remove that test, and count those runs.",
                 )
-
-
-def log_cut_alone(log: Selection, events: str, exposures: Sequence[Selection]) -> Iterator[Doubt]:
-    """The log's own `where` cuts it by date, or by a column of the exposure, and the exposure stays whole.
-
-    `exposures` are the exposure and, if it is derived, the rows behind it.
-    """
-    where, exposure = log.own_filter, exposures[0]
-    of_exposure = [each.own_filter.node for each in exposures if each.own_filter]
-    cut_too = set(exposure.scan.columns_read(*of_exposure))
-    for part in where.parts if where else ():
-        assert where is not None
-        read = log.scan.columns_read(part.node)
-        is_shared = bool(read) and all(map(exposure.scan.has, read))
-        if dates := _dates(part.node):
-            is_alone = not all(any(abs(a - b) <= _MONTH for b in _dates(*of_exposure)) for a in dates)
-        else:
-            is_alone = is_shared and not cut_too & set(read)
-        if not is_alone:
-            continue
-        if lost := log.scan.totals([sql.when(log.left_out_by(where, part), events)])[0]:
-            yield Doubt(
-                "filter-on-outcome",
-                f"'where: {shorten(where.text)}' leaves {counted(lost, 'event')} out of '{log.data_set}' "
-                f"by {listing(column.name for column in read)}, while the exposure of "
-                f"'{exposure.data_set}' is not cut in the same way. Move that test to the requirement's "
-                "'where', which applies to both.",
-            )
-
-
-def _dates(*nodes: Node) -> list[float]:
-    """The dates and times that some expressions name, in seconds."""
-    texts = (part.value for node in nodes for part in walk(node) if isinstance(part, Constant))
-    moments = (parse_moment(text) for text in texts if isinstance(text, str))
-    return [moment.seconds for moment in moments if moment]

@@ -20,6 +20,7 @@ _MARGIN = 3  # rows at either end of a table that may be further summaries, such
 _FEW = 10  # trials, so few that a row may equal the sum of the others by chance
 _ROUNDING = 0.001  # by how much a total of rounded exposures may be off, as a share
 _SUSPECT = 0.02  # the share of its file that one row of a large table must hold, for a closer look
+_CHANCE = 0.01  # how rarely a sound table may hold a row that looks like a lone subtotal
 Positions = NDArray[np.intp]
 
 
@@ -48,6 +49,37 @@ class _Amounts:
             return np.intersect1d(np.flatnonzero(of_all), [0, count - 1])
         upwards = count - 1 - self.of(np.arange(count)[::-1])._downwards()
         return np.unique(np.concatenate([np.flatnonzero(of_all), self._downwards(), upwards]))
+
+    def lone_subtotals(self) -> Positions:
+        """The rows that sum a block next to them, wherever it begins, more closely than chance would."""
+        count = len(self.sizes)
+        if count <= _SHORT:
+            return np.arange(0)
+        return np.union1d(self._below_a_block(), count - 1 - self.of(np.arange(count)[::-1])._below_a_block())
+
+    def _below_a_block(self) -> Positions:
+        sizes, events = (np.append(0, each.cumsum()) for each in (self.sizes, self.events))  # above each row
+        rows: Positions = np.arange(_PARTS, len(self.sizes))
+        rows = rows[self.sizes[rows] * (1 + _ROUNDING) >= sizes[rows] - sizes[rows - _PARTS]]
+        own = self.sizes[rows]
+        starts = np.searchsorted(sizes, sizes[rows] - own * (1 + _ROUNDING)).clip(max=rows - _PARTS)
+        blocks = sizes[rows] - sizes[starts]
+        error = np.abs(own - blocks)
+        adds_up = (error <= self.slack * own) & (self.events[rows] == events[rows] - events[starts])
+        if not adds_up.any():
+            return rows[:0]
+        if len(rows) == 1 and starts[0] == 0 and rows[0] >= _SHORT:
+            return (
+                rows  # the only large row is the sum of all above it, which is telling even in round numbers
+            )
+        # A running sum that grows by m a row lands in a window of width w with a chance of about w / m, and
+        # more often where many rows are of one size. Each large row has that chance.
+        values, copies = np.unique(self.sizes, return_counts=True)
+        gaps = np.diff(values)
+        step = gaps[gaps > 1e-6 * values[1:]].min(initial=values[-1])
+        ties = (copies * (copies - 1)).sum() / len(self.sizes) ** 2
+        chance = np.maximum((2 * error + step) * ((rows - starts) / blocks).sum(), ties * len(rows))
+        return rows.compress(adds_up & (chance < _CHANCE))
 
     def _downwards(self) -> Positions:
         """The totals that stand below what they sum."""
@@ -133,7 +165,8 @@ def _counted_twice(amounts: _Amounts, pieces: NDArray[np.int64], slices: NDArray
     """The totals that share a slice with another row. A row that is not counted has the slice −1."""
     groupings = (pieces * 0, pieces, pieces * 2 + (slices < 0), slices)
     distinct = {labels.tobytes(): labels for labels in groupings}.values()
-    totals = np.unique(np.concatenate([_in_groups(amounts, labels) for labels in distinct]))
+    of_groups = [_in_groups(amounts, labels) for labels in distinct]
+    totals = np.unique(np.concatenate([*of_groups, amounts.lone_subtotals()]))
     numbers, sizes = np.unique(slices[slices >= 0], return_counts=True)
     return totals[np.isin(slices[totals], numbers[sizes > 1])]
 

@@ -12,6 +12,9 @@ from acceptance.tables import sql
 from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import counted, shorten
 
+_NEARLY_ALL = 0.9
+_CHANCE = 0.01
+
 
 def failing_rows_of(plan: ScanPlan, requirements: Iterable[ResolvedRequirement]) -> str:
     """The test for the rows that any of the requirements counts as failures."""
@@ -67,5 +70,36 @@ def unknown_outcome(selection: Selection, fails_elsewhere: str) -> Iterator[Doub
                     f"'{selection.data_set}' whose outcome is unknown, as when tests crashed. Any of them "
                     "may be a failure. Run them again, or count them as failures: remove that test from "
                     "'where', and give their empty cells a failing value with 'fill'.",
+                )
+                break
+
+
+def filled_and_left_out(selection: Selection, fails_elsewhere: str) -> Iterator[Doubt]:
+    """A `fill` makes the outcome of a crashed run known, but the run still counts nowhere if it is left out.
+
+    An empty cell may also be the usual way to write a miss or a zero. So the doubt is raised only where a
+    `where` singles those rows out: nearly all that it drops were empty, and few of those that it keeps.
+    """
+    scan, measure = selection.scan, selection.measure
+    outcomes = scan.columns_read(*measure.outcomes, *measure.deciding)
+    fills = [mend.key for mend in scan.mends if mend.old is None and Column(mend.column) in outcomes]
+    if not fills or not selection.filters:
+        return
+    is_rate = measure.trials == "0"  # whose rows without events are tests too
+    is_test = "TRUE" if is_rate else sql.is_not_false(measure.involved)
+    is_filled = sql.all_of(is_test, sql.any_of(*fills))
+    is_lost = sql.all_of(is_filled, f"NOT {fails_elsewhere}")
+    kept, kept_filled = scan.count([sql.all_of(selection.kept, each) for each in (is_test, is_filled)])
+    usual_share = kept_filled / max(kept, 1)
+    for where in selection.filters if usual_share < 0.5 else ():
+        for test in dict.fromkeys(selection.left_out_by(where, part) for part in (where, *where.parts)):
+            rows, lost = scan.count([sql.all_of(test, each) for each in (is_test, is_lost)])
+            if lost >= _NEARLY_ALL * rows and usual_share**lost < _CHANCE:
+                yield Doubt(
+                    "unknown-outcome",
+                    f"'where: {shorten(where.text)}' leaves out {counted(lost, 'row')} of "
+                    f"'{selection.data_set}' whose outcome was empty, as when tests crashed. 'fill' gives "
+                    "them a value, but they are still not counted. Run them again, or remove that test from "
+                    "'where' and let 'fill' give a failing value.",
                 )
                 break

@@ -1,8 +1,11 @@
 """The doubt `untested-value`: a declared value that has no rows, and that no requirement would miss."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from acceptance.counting.axes import Axis, condition_key
+from acceptance.counting.axes import Axis, ConditionKey, condition_key, number_in
+from acceptance.counting.grid import Grid
+from acceptance.counting.selection import Selection
 from acceptance.doubts import Doubt
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.parsing import parse_expression
@@ -16,6 +19,7 @@ from acceptance.tables.scan_plan import ScanPlan
 from acceptance.words import fold, listing
 
 _FIRST = 10_000  # rows
+_VERSION = re.compile(r"[0-9]+[.][12]")  # few versions get as far as 5.30, but many measurements do
 
 
 def unsliced_conditions(plan: ScanPlan, requirements: Sequence[ResolvedRequirement]) -> list[str]:
@@ -68,6 +72,7 @@ def untested_values(scan: Scan, plan: ScanPlan, names: Sequence[str]) -> dict[st
             for key in keys:
                 axis = Axis([(key, summary, sql.is_true(kept))])
                 untested[key.name] = [axis.labels[code] for code in axis.required if code not in axis.seen]
+                untested[key.name] += _met_by_other_versions(axis, key, summary)
     return untested
 
 
@@ -94,3 +99,35 @@ def untested_value(
                 f"requirement slices by '{name}'. Test it, and add  per: {name}  to the requirements that "
                 "must hold there.",
             )
+
+
+def other_versions(grid: Grid, selection: Selection) -> Iterator[Doubt]:
+    """As numbers 5.1 and 5.10 are the same, but as versions they are not."""
+    for name, key in selection.conditions.items() if selection.sliced else ():
+        for declared in _met_by_other_versions(grid.axes[name], key, selection.scan):
+            yield Doubt(
+                "untested-value",
+                f"'{selection.data_set}' declares {key.name} = {declared}, but its rows say {declared}0, "
+                f"which may be another version. If they are the same, declare it as {declared}0. Otherwise "
+                f"declare both, and test {declared}.",
+            )
+
+
+def _met_by_other_versions(axis: Axis, key: ConditionKey, scan: Scan) -> list[str]:
+    """The declared values, such as 5.1, that only a cell such as 5.10 meets.
+
+    Several declared values that are all written with two decimals are measurements, and are left out.
+    """
+    suspects = [value for value in key.condition.declared if _VERSION.fullmatch(value)]
+    if key.condition.edges or not suspects:
+        return []
+    cells = (str(cell).strip() for (cell,) in scan.engine.rows(sql.select([], scan.summary, by=[key.key])))
+    codes = {cell: axis.code(cell) for cell in cells if number_in(cell) is not None}
+    declared = [cell for cell, code in codes.items() if code in range(axis.declared)]
+    if len(declared) > 1 and all(re.search(r"[.,][0-9]{2}$", cell) for cell in codes):
+        return []
+    return [
+        value
+        for value in suspects
+        if [cell for cell in declared if codes[cell] == axis.code(value)] == [f"{value}0"]
+    ]

@@ -7,6 +7,7 @@ import numpy as np
 from acceptance.doubts import Doubt
 from acceptance.spec.boxes import Boxes
 from acceptance.tables.boxes.classes import Classes
+from acceptance.tables.boxes.copies import copied_images
 from acceptance.tables.boxes.coverage import LEAST_EVIDENCE
 from acceptance.tables.boxes.matching import Matches
 from acceptance.tables.boxes.mixups import mismatches
@@ -29,6 +30,7 @@ def doubts_of(scene: Scene, classes: Classes, matches: Matches, boxes: Boxes) ->
         *([Doubt("missing-results", f"{boxes.detections}: {silence}")] if silence else []),
         *_unlabelled_frames(scene, matches, boxes),
         *_constant_scores(scene, boxes),
+        *copied_images(scene, boxes),
         *mismatches(scene, classes, matches, boxes),
         *_unmarked_lookalikes(scene, classes, matches, boxes),
     )

@@ -8,6 +8,7 @@ import pytest
 from containers import DRIVES, FORMATS, LOSS, RATE, detections, doubts_in, events_of, saved
 
 import acceptance
+from acceptance.counting.audits.total_row import _Amounts
 
 
 @pytest.mark.parametrize(("one", "other"), [("csv", "csv"), *combinations(FORMATS, 2)])
@@ -236,3 +237,30 @@ def test_an_exposure_beside_an_exploded_list_counts_once(check, suffix):
     data = events_of("stops.fa") | {"path": path, "read": {"explode": "stops"}, "key": ["id", "stops.stop"]}
     assert doubts_in(check(None, data | {"exposure": {"km": "km"}}, criterion=RATE)) == ["repeated-rows"]
     assert check(None, data | {"exposure": {"km": "stops.km"}}, criterion=RATE).verdict == "pass"
+
+
+def test_a_lone_subtotal_in_the_middle_of_a_table(check):
+    rows, even = drives(), drives().assign(km=400)
+    for parts in (
+        (rows[:20], rows[14:20].km.sum(), rows[20:]),
+        (rows[:20], rows[20:24].km.sum(), rows[20:]),
+        (rows[:5], rows[:5].km.sum() + 0.1, rows[5:]),
+        (even[:10], 4000, even[10:]),
+    ):
+        assert doubts_in(check(with_rows(*parts), DRIVES, criterion=RATE)) == ["total-row"]
+
+
+def test_one_long_drive_is_no_subtotal(check):
+    rows, even = drives(), drives().assign(km=400)
+    for parts in ((rows[:20], 2500, rows[20:]), (even[:20], 2000, even[20:])):
+        assert check(with_rows(*parts), DRIVES, criterion=RATE).doubts == []
+
+
+@pytest.mark.parametrize("step", [0.01, 1 / 60, 1, 50])
+def test_under_one_in_a_hundred_sound_tables_seem_to_hold_a_lone_subtotal(step):
+    random, doubted = np.random.default_rng(1), 0
+    for _ in range(1000):
+        sizes = random.lognormal(random.uniform(0, 7), random.uniform(0.3, 1.5), random.integers(9, 200))
+        amounts = _Amounts(np.ceil(sizes / step) * step, np.zeros(len(sizes)), slack=0.001)
+        doubted += amounts.lone_subtotals().size > 0
+    assert doubted < 10

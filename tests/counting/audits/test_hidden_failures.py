@@ -111,6 +111,63 @@ def test_an_event_log_and_its_exposure_are_cut_at_the_same_date(log):
     assert log(events, "month >= '2026-06-01'", where=where).verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    ("early", "late"), [(2025, 2026), (202512, 202601), (20251201, 20260101), (1764547200, 1767225600)]
+)
+def test_a_log_that_is_cut_by_a_time_written_as_a_number(log, early, late):
+    events, where = f"33 × {early},2026,minor\n{late},2026,minor\n", f"date >= {late}"
+    for of_miles in (None, "year >= 2025"):
+        assert doubts_in(log(events, of_miles, where=where)) == ["filter-on-outcome"]
+    for of_miles in ("year > 2025", "month >= '2026-01-01'"):
+        assert log(events, of_miles, where=where).verdict == "pass"
+
+
+def test_a_log_and_its_exposure_are_cut_at_the_same_number(log):
+    events = "33 × 2025-01-05,2025,minor\n"
+    assert doubts_in(log(events, "year >= 2025", where="year >= 2027")) == ["filter-on-outcome"]
+    assert log(events, "year > 2025", where="year == 2026").verdict == "pass"
+
+
+def test_an_amount_of_damage_is_no_year(log):
+    assert log("33 × 2026-01-05,2026,350\n2026-01-05,2026,2050\n", where="kind >= 2000").verdict == "pass"
+
+
+@pytest.mark.parametrize("filling", ["-inf", "1"])
+def test_crashed_runs_that_are_filled_and_then_left_out(check, filling):
+    table = "status,label,score\n900 × ok,1,0.9\nok,1,\n40 × crashed,1,\n"
+    result = check(table, {"fill": {"score": filling}}, where="status == 'ok'")
+    assert (result.verdict, doubts_in(result)) == ("inconclusive", ["unknown-outcome"])
+
+
+def test_crashed_drives_that_are_filled_and_then_left_out(check):
+    data = events_of("y") | {"exposure": {"km": "m"}, "fill": {"y": 0}, "where": "status == 'ok'"}
+    table = "status,y,m\n400 × ok,0,100\n9 × crashed,,100\n"
+    assert doubts_in(check(table, data, criterion=RATE)) == ["unknown-outcome"]
+    assert check(table.replace("ok,0", "ok,"), data, criterion=RATE).verdict == "pass"
+
+
+def test_a_filter_may_leave_out_a_class_that_is_often_missed(check):
+    table = "kind,label,score\n900 × person,1,0.9\nperson,1,\n40 × cone,1,\n20 × cone,1,0.9\n"
+    assert check(table, {"fill": {"score": "-inf"}}, where="kind == 'person'").verdict == "pass"
+
+
+@pytest.mark.parametrize("asked", [{"per": "v"}, {}])
+@pytest.mark.parametrize(
+    ("declared", "written", "expected"),
+    [
+        (["5.1"], ["5.10"], ["untested-value"]),
+        (["5.1", "5.9"], ["5.10", "5.9"], ["untested-value"]),
+        (["5.10"], ["5.10"], []),
+        (["0.1", "0.25", "1"], ["0.10", "0.25", "1.00"], []),
+        (["0.5"], ["0.50"], []),
+        (["0.1"], ["0.100"], []),
+    ],
+)
+def test_a_cell_that_may_be_another_version_than_the_declared(check, asked, declared, written, expected):
+    table = "label,score,v\n" + "".join(f"400 × 1,0.9,{cell}\n" for cell in written)
+    assert doubts_in(check(table, {"conditions": {"v": declared}}, **asked)) == expected
+
+
 @pytest.mark.parametrize("other", ["[ERROR] timeout", "N/A"])
 def test_a_third_tag_would_pass_for_a_success(check, other):
     table, data = "output\n[FAIL] wrong\n900 × [PASS] answer $N\n", events_of("starts_with(output, '[FAIL]')")

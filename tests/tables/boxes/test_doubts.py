@@ -166,3 +166,22 @@ def test_kitti_detectors_need_to_report_only_the_classes_of_its_benchmark(check,
     boxes = {"format": "kitti", "truth": "truth", "detections": "found"}
     result = check(None, {"path": None, "actual": None, "boxes": boxes})
     assert [doubt.id for doubt in result.doubts] == expected
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_copied"),
+    [
+        ([*range(60), *range(20, 40)], True),
+        ([n // 2 for n in range(60)], True),
+        ([n // 5 for n in range(100)], False),
+        ([*range(60), 3, 17, 40], False),
+    ],
+    ids=["a series again", "each image twice", "a camera that often stands", "a few alike"],
+)
+def test_images_that_are_copied_in_both_the_truth_and_the_detections(tmp_path, shown, is_copied):
+    objects = [box(image, [n * 13, n * 3, 20, 50]) for image, n in enumerate(shown, 1)]
+    truth = truth_file(objects, len(shown))
+    matched = match_coco(tmp_path, truth, [each | {"score": 0.9} for each in objects])
+    assert ("repeated-rows" in doubts(matched)) == is_copied
+    other_scores = [each | {"score": 0.5 + n / 1000} for n, each in enumerate(objects)]
+    assert "repeated-rows" not in doubts(match_coco(tmp_path, truth, other_scores))
