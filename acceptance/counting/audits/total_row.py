@@ -59,8 +59,8 @@ class _Amounts:
 
     def _below_a_block(self) -> Positions:
         sizes, events = (np.append(0, each.cumsum()) for each in (self.sizes, self.events))  # above each row
-        rows: Positions = np.arange(_PARTS, len(self.sizes))
-        rows = rows[self.sizes[rows] * (1 + _ROUNDING) >= sizes[rows] - sizes[rows - _PARTS]]
+        of_fewest = sizes[_PARTS:-1] - sizes[: -_PARTS - 1]
+        rows: Positions = _PARTS + np.flatnonzero(self.sizes[_PARTS:] * (1 + _ROUNDING) >= of_fewest)
         own = self.sizes[rows]
         starts = np.searchsorted(sizes, sizes[rows] - own * (1 + _ROUNDING)).clip(max=rows - _PARTS)
         blocks = sizes[rows] - sizes[starts]
