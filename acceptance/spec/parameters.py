@@ -21,7 +21,7 @@ def fill_in(document: Document, parameters: Mapping[str, Any]) -> set[str]:
     def value_of(reference: re.Match[str], where: Where) -> Any:
         name = reference["name"]
         if reference["escape"]:
-            return reference[0][1:]
+            return reference[0][1:] if parameters else reference[0]
         if name in parameters:
             used.add(name)
             document.count(parameters[name], len(where))

@@ -146,6 +146,7 @@ def test_the_file_that_includes_both_settles_a_disagreement(loaded):
 def test_free_text_may_hold_what_looks_like_a_parameter(loaded):
     plain = BASE.split("\n", 1)[1].replace("${lights}", "seen").replace("${limit}", "1%")
     assert loaded(plain + "title: build ${CI_JOB}\n").file.title == "build ${CI_JOB}"
+    assert loaded(plain + "title: $${CI_JOB}\n").file.title == "$${CI_JOB}"
     assert loaded(BASE + "title: $${limit} is ${limit}\n").file.title == "${limit} is 2%"
 
 

@@ -103,8 +103,10 @@ def untested_value(
 
 def other_versions(grid: Grid, selection: Selection) -> Iterator[Doubt]:
     """As numbers 5.1 and 5.10 are the same, but as versions they are not."""
-    for name, key in selection.conditions.items() if selection.sliced else ():
-        for declared in _met_by_other_versions(grid.axes[name], key, selection.scan):
+    for name, axis in grid.axes.items() if selection.sliced else ():
+        if (key := selection.conditions.get(name)) is None:
+            continue
+        for declared in _met_by_other_versions(axis, key, selection.scan):
             yield Doubt(
                 "untested-value",
                 f"'{selection.data_set}' declares {key.name} = {declared}, but its rows say {declared}0, "

@@ -66,7 +66,7 @@ def test_two_executor_processes_under_spark_submit_give_duckdbs_result(installed
     )
     assert done.returncode == 1 and Path("result.json").exists(), done.stdout + done.stderr
     assert_same(read_result("result.json").requirements[0], release.requirements[0])
-    lines = (line for log in Path("events").rglob("events_*") for line in log.read_text().splitlines())
+    lines = (line for log in Path("events").rglob("events_*") for line in log.read_bytes().splitlines())
     tasks = (event for event in map(json.loads, lines) if event["Event"] == "SparkListenerTaskEnd")
     assert {task["Task Info"]["Executor ID"] for task in tasks} == {"0", "1"}
 

@@ -22,7 +22,7 @@ BAD = {
     ),
     "holds '1d', which is not a number": ({"score": ["0.9", "1d", "0.2"]}, {}, {}),
     "'walker', which does not occur": ({"kind": ["Pole", "car", "car"]}, {"actual": "kind == 'walker'"}, {}),
-    "a key is repeated": ({"id": ["a", "b", " A"]}, {"key": "id"}, {}),
+    "a key is repeated": ({"id": ["a", "b", " a"]}, {"key": "id"}, {}),
     "negative, infinite": ({"km": [1, math.inf, -1]}, RATE, {"criterion": "stops <= 1 per km"}),
     "division by zero": ({"n": [1, 0, 1]}, {"predicted": "score / n > 0.5"}, {}),
     "two columns are called": ({"Score": [1, 1, 1]}, {}, {}),
@@ -71,7 +71,8 @@ def test_what_spark_does_not_find_is_named_in_one_line(spark, tmp_path):
 def test_a_running_session_is_neither_moved_nor_mixed_with_another(spark):
     assert "already running on local[2]" in refusal(given="t.parquet", engine="spark", master="local[1]")
     spec = one_table()
-    spec["data"]["u"] = {"correlated_by": "none"}
+    spec["data"]["u"] = spec["data"]["t"]
+    spec["requirements"] = [spec["requirements"][0] | {"id": name, "data": name} for name in "tu"]
     with pytest.raises(acceptance.InputError, match="different Spark sessions"):
         acceptance.check(spec, {"t": spark.range(1), "u": spark.newSession().range(1)}, engine="spark")
 

@@ -87,8 +87,7 @@ def test_files_at_an_address_are_listed_but_not_hashed(spark, tmp_path):
     assert (data.files, data.given) == ([], [address])
     assert data.identified_by.startswith(f"{address}, with 4 rows in 2 Parquet files. The content is not")
     assert [(row.file.removeprefix(address), row.line) for row in result.requirements[0].failing_rows] == [
-        ("/run=010/a.parquet", 2),
-        ("/run=1d/a b.parquet", 2),
+        ("/run=010/a.parquet", 2)  # they come from one slice, the worst
     ]
 
 
