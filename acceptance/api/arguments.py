@@ -19,8 +19,8 @@ class Hooks:
     on_inputs: Callable[[Sequence[Path]], None] = lambda _: None
     # It is given a data set's name and the fraction that has been read.
     progress: Callable[[str, float | None], None] | None = None
-    # This is work for Python, which is idle while the engine reads.
-    meanwhile: Callable[[], None] | None = None
+    # These are modules that it will need for its outputs. They are imported while the engine works.
+    later_imports: Sequence[str] = ()
 
 
 NO_HOOKS = Hooks()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
@@ -128,11 +127,3 @@ def read_result(path: str | os.PathLike[str]) -> CheckResult:
     stored = load_result(path)
     check_coherent(stored, path)
     return CheckResult.of(stored, [Path(path), *recorded_inputs(stored, path)])
-
-
-def preload_formats(*, html: bool) -> None:
-    """Load ahead of time what judging and writing a result will need."""
-    import_module("scipy.special")
-    import_module("acceptance.formats.check.terminal")
-    if html:
-        import_module("acceptance.formats.check.html").compile_report()

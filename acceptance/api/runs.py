@@ -12,6 +12,9 @@ from acceptance.tables.run import Run, is_spark_frame
 from acceptance.tables.session import input_files
 from acceptance.words import listing
 
+# Slow to import, and not needed until the rows have been counted.
+_FOR_JUDGING = ("numpy.ma", "scipy.special", "acceptance.planning.settle")
+
 
 def start(
     requirements: Requirements, data: Data, hooks: Hooks, **settings: Any
@@ -60,5 +63,5 @@ def new_run(
         master,
         memory,
         progress=hooks.progress,
-        meanwhile=hooks.meanwhile,
+        later_imports=(*_FOR_JUDGING, *hooks.later_imports),
     )

@@ -1,7 +1,5 @@
 """The command line. Each command is a module that imports what is heavy only when it runs."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from acceptance.cli.failure import exit_code_of
+from acceptance.cli.process import tune_for_one_command
 from acceptance.cli.stale import earlier_reports_removed
 from acceptance.cli.streams import tolerate_any_encoding
 from acceptance.errors import InputError
@@ -95,10 +94,6 @@ def commands() -> None:
 
 
 def main() -> None:
-    # A command is short-lived and does no linear algebra, so it needs no BLAS threads, and garbage is
-    # collected only rarely.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    tune_for_one_command()
     tolerate_any_encoding()
     commands(prog_name="acceptance")

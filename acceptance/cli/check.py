@@ -60,7 +60,6 @@ def command(
       acceptance check release.yaml --junit junit.xml --json result.json --label build=1234
     """
     from acceptance.api.check import check
-    from acceptance.api.result import preload_formats
     from acceptance.cli import stale
     from acceptance.cli.outputs import Outputs
 
@@ -73,7 +72,7 @@ def command(
         outputs.write("failures", lambda: chunks)
 
     with Outputs(inputs=[file, *filter(None, [plan])], **paths) as outputs:
-        with outputs.hooks(lambda: preload_formats(html=outputs.wants("html"))) as hooks:
+        with outputs.hooks(*outputs.report_modules) as hooks:
             failures = write_failures if outputs.wants("failures") else None
             result = check(
                 file,

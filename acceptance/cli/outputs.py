@@ -52,10 +52,10 @@ class Outputs:
             draft.refuse_over(files)
 
     @contextmanager
-    def hooks(self, meanwhile: Callable[[], None] | None = None) -> Iterator[Hooks]:
+    def hooks(self, *later_imports: str) -> Iterator[Hooks]:
         """For a call of the API: they protect its inputs, and show its progress on a terminal."""
         with progress_bar() as progress:
-            yield Hooks(self.protect, progress, meanwhile)
+            yield Hooks(self.protect, progress, later_imports)
 
     def wants(self, name: str) -> bool:
         return name in self._drafts or name in self._piped
@@ -76,6 +76,12 @@ class Outputs:
         """Print the view for people at the end, unless standard output holds something else."""
         if not self._piped:
             self._view += view()
+
+    @property
+    def report_modules(self) -> list[str]:
+        """The modules that `write_reports` will import, as far as they are slow to load."""
+        is_needed = {"terminal": not self._piped, "html": self.wants("html")}
+        return [f"acceptance.formats.check.{name}" for name, needed in is_needed.items() if needed]
 
     def write_reports(self, result: "CheckResult", *, every_slice: bool) -> None:
         """Write and show all that `check` and `report` were asked for."""

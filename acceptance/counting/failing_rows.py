@@ -1,5 +1,6 @@
 """Finds failing rows in the files. The search stops as soon as each requirement has what it wants."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,15 +60,21 @@ def first_failing_rows(wanted: Sequence[Failing]) -> dict[str, list[FailingRow]]
     by_requirement: dict[str, list[FailingRow]] = {each.id: [] for each in wanted}
     for scan, group in _groups(wanted):
         while group:
-            enough = sum(each.count for each in group)
-            limit = min(enough, _ROUND if len(group) > 1 else group[0].most)
             rows: dict[str, list[FailingRow]] = {each.id: [] for each in group}
-            for identifier, row in _rows(scan, group, limit):
+            for identifier, row in _rows(scan, group, _rows_to_look_at(group)):
                 rows[identifier].append(row)
             by_requirement |= rows
             short = [each for each in group if len(rows[each.id]) < each.most]
             group = short if len(short) < len(group) else []
     return by_requirement
+
+
+def _rows_to_look_at(group: list[Failing]) -> int:
+    """Three times as many failing rows as would serve every requirement, if failures were evenly spread."""
+    if len(group) == 1:
+        return group[0].most
+    share = min(3 * max(each.most / each.count for each in group), 1)
+    return min(math.ceil(share * sum(each.count for each in group)), _ROUND)
 
 
 def all_failing_rows(wanted: Sequence[Failing]) -> Iterator[tuple[str, FailingRow]]:

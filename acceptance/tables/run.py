@@ -1,7 +1,7 @@
 """What a run brings besides its requirement file."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +17,7 @@ class Run:
     memory: str | None = None
     in_memory: bool = False  # whether the work cannot spill to disk, and so takes what it needs by default
     progress: Progress | None = None  # gets a data set's name and the fraction read, from another thread
-    meanwhile: Callable[[], None] | None = None  # work for Python, which is idle while the engine reads
+    later_imports: Sequence[str] = ()  # modules that will be needed, to import while the engine works
 
 
 def is_spark_frame(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """A data set, reduced in one pass to sums over the rows that no requirement tells apart."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +11,8 @@ from acceptance.tables import sql
 from acceptance.tables.atoms import Atom, Term, compiled
 from acceptance.tables.compiler import Compiler
 from acceptance.tables.engines.protocol import Unreadable
-from acceptance.tables.parts import Field, Part, Wanted, grouped
+from acceptance.tables.parts import Field, Part, Piece, Wanted, grouped
+from acceptance.tables.readers.spare_lines import looks_untidy
 from acceptance.tables.row_queries import RowQueries, is_lines
 from acceptance.tables.scan_plan import FILE, ScanPlan
 from acceptance.tables.source import PieceReader, Source
@@ -119,22 +121,44 @@ def scan(plan: ScanPlan, *, careful: bool = False, cased_keys: bool = False) -> 
 def _in_place(plan: ScanPlan, cased_keys: bool) -> Scan | None:
     """The scan, if every line is accounted for. A count of the lines shows up lost rows and stray quotes."""
     files = laid_out(plan, careful=False, cased_keys=cased_keys)
-    read = _tried(files)
+    texts = list(filter(_is_csv, files.pieces))
+    read = None if any(looks_untidy(plan.source.file_of(piece)) for piece in texts) else _tried(files)
     is_whole = _has_every_row(read)
-    texts = [piece for piece in files.pieces if is_lines(piece) and piece.layout.format == "delimited"]
-    if texts and not is_whole and all(map(plan.source.find_spare_lines, texts)):
-        # Empty lines and quoted line breaks may account for the difference, without a second reading.
-        files = laid_out(plan, careful=False, cased_keys=cased_keys)
-        read = read and replace(read, parts=files.parts)
-        is_whole = _has_every_row(read)
-        if not is_whole:
-            _drop(read)
-            read = _tried(files)
-            is_whole = _has_every_row(read)
+    if texts and not is_whole:
+        read = _with_spare_lines(plan, files, read)
+        is_whole = read is not None
     if read and is_whole and read.count_where("untidy") == 0:
         return read
     _drop(read)
     return None
+
+
+def _with_spare_lines(plan: ScanPlan, files: RowQueries, strict: Scan | None) -> Scan | None:
+    """The scan, if empty lines and quoted line breaks account for the lines that are no rows.
+
+    Where the strict reader gave nothing, the lenient one reads the files while their bytes are looked at.
+    Its rows count only if that look finds every row even.
+    """
+    with ThreadPoolExecutor(1) as beside:
+        are_even = beside.submit(all, map(plan.source.find_spare_lines, filter(_is_csv, files.pieces)))
+        read = strict or _tried(replace(files, parts=list(map(_taken_to_be_even, files.parts))))
+    if read and are_even.result():
+        files = laid_out(plan, careful=False, cased_keys=files.cased_keys)
+        if _has_every_row(read := replace(read, parts=files.parts)):
+            return read
+        _drop(read)  # the strict reader can trip without an error
+        if _has_every_row(read := _tried(files)):
+            return read
+    _drop(read)
+    return None
+
+
+def _is_csv(each: Part | Piece) -> bool:
+    return is_lines(each) and each.layout.format == "delimited"
+
+
+def _taken_to_be_even(part: Part) -> Part:
+    return replace(part, layout=replace(part.layout, is_even=True)) if _is_csv(part) else part
 
 
 def _tried(files: RowQueries) -> Scan | None:

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import acceptance
-from acceptance.api.arguments import Hooks
 from acceptance.tables import files
 
 CLEAN = "id,label,score\n400 × s$N,1,0.9\n"
@@ -164,9 +163,8 @@ def test_a_file_that_changes_while_it_is_checked_gives_no_verdict(write):
         },
         "requirements": [{"id": "R", "criterion": "miss_rate <= 1%"}],
     }
-    hooks = Hooks(lambda _: None, None, lambda: write("t.csv", "label,score\n401 × 1,0.9\n"))
     with pytest.raises(acceptance.InputError, match="changed while it was being checked"):
-        acceptance.check(spec, hooks=hooks)
+        acceptance.check(spec, failures=lambda _: write("t.csv", "label,score\n401 × 1,0.9\n"))
 
 
 @pytest.mark.parametrize(

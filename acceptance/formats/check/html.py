@@ -10,7 +10,7 @@ from acceptance.formats.check.definitions import MetricNames, defined
 from acceptance.formats.check.findings import failing_count, finding
 from acceptance.formats.check.outline import Outline
 from acceptance.formats.check.summary import Summary
-from acceptance.formats.common.pages import compile_templates, render_page
+from acceptance.formats.common.pages import render_page
 from acceptance.formats.common.scales import Scale
 from acceptance.formats.common.text import one_line
 from acceptance.results.records import Result
@@ -49,19 +49,9 @@ _GUARANTEES = {
     "none": "The bounds carry no confidence",
 }
 
-_USUAL_PARTS = (
-    "tables verdict blockers overview legend definition assumptions requirement slices failing accounting "
-    "data matrix curves record"
-)
-
 
 def result_html(result: Result) -> str:
     return _render("report.html", result)
-
-
-def compile_report() -> None:
-    """Compile the parts that most reports have, ahead of their use."""
-    compile_templates(["report.html", "base.html", *(f"report/{part}.html" for part in _USUAL_PARTS.split())])
 
 
 def notebook_html(result: Result) -> str:

@@ -1,6 +1,5 @@
 """The template environment that every HTML page shares. Templates extend `base.html`."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
@@ -32,12 +31,6 @@ class _Compiled(FileSystemBytecodeCache):
 def render_page(template: str, /, **context: Any) -> str:
     """One offline file. Every value is escaped, and templates have the module `numbers` and `badge`."""
     return harmless(_environment().get_template(template).render(context))
-
-
-def compile_templates(names: Iterable[str]) -> None:
-    """Ahead of their first use."""
-    for name in names:
-        _environment().get_template(name)
 
 
 @cache

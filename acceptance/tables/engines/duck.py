@@ -7,8 +7,10 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -45,13 +47,16 @@ class DuckDB:
             raise InputError(
                 f"cannot read '{shorten(run.memory)}' as an amount of memory. Write it like 2GB."
             )
-        self._progress, self._meanwhile = run.progress, run.meanwhile
+        self._progress = run.progress
         self._names = (f"t{n}" for n in count())
         settings = {**_SETTINGS, "temp_directory": str(scratch / "spill")}
         if (space := memory.address_space()) is not None:
             settings["threads"] = min(memory.fit_threads_into(space), os.cpu_count() or 1)
-            if run.meanwhile:  # its imports get their share before the engine takes any
-                run.meanwhile()
+        # Python is idle while the engine starts and works, so it imports what will be needed afterwards.
+        self._importer = ThreadPoolExecutor(1)
+        imports = [self._importer.submit(import_module, name) for name in run.later_imports]
+        if space is not None:  # they get their share before the engine takes any
+            wait(imports)
         self._connection = duckdb.connect(config=settings)
         (defaults,) = self.rows("SELECT current_setting('threads'), current_setting('memory_limit')")
         if run.memory or not run.in_memory:
@@ -190,6 +195,7 @@ class DuckDB:
 
     def close(self) -> None:
         self._connection.close()
+        self._importer.shutdown()
 
     def _describe(self, source: str) -> Schema:
         with _translated_errors():
@@ -199,11 +205,12 @@ class DuckDB:
     @contextmanager
     def _reporting(self, label: str | None) -> Iterator[None]:
         report, done = self._progress, threading.Event()
+        if report is None or label is None:
+            yield
+            return
 
         def watch() -> None:
-            if label and self._meanwhile:
-                self._meanwhile()
-            while report and label and not done.wait(0.1):
+            while not done.wait(0.1):
                 percent = self._connection.query_progress()
                 report(label, percent / 100 if percent >= 0 else None)
 
