@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 
@@ -40,6 +40,8 @@ class RowQueries(Atoms):
     integer_ids: frozenset[str]  # the ids that every file stores as integers, which need no folding
     careful: bool  # whether the files were read with care, and not in place
     cased_keys: bool  # whether keys that differ in letter case are different keys
+    # Whether the key `untidy` marks the lines that may be no rows. Only the first reading needs that.
+    marks_untidy: bool = field(default=False, kw_only=True)
 
     def _name(self, role: Role, atom: Atom) -> str:
         if (role, atom) not in self.atoms:
@@ -64,7 +66,8 @@ class RowQueries(Atoms):
             tests = {old: test for old, _, test in compiler.mended(Column(mend.column))}
             applies = compiler.blank(Column(mend.column)) if mend.old is None else tests[mend.old]
             selected.append(f"{applies} AS {mend.key}")
-        return compiler.query([*selected, f"{compiler.untidy(self.wanted.required)} AS untidy", *more])
+        untidy = compiler.untidy(self.wanted.required) if self.marks_untidy else "FALSE"
+        return compiler.query([*selected, f"{untidy} AS untidy", *more])
 
     @property
     def pieces(self) -> list[Piece]:

@@ -215,7 +215,7 @@ def _reduced(files: RowQueries) -> Scan:
         "SUM(fingerprint) AS fingerprint",
         "COUNT(*) AS n",
     ]
-    read = files.each_row(lambda compiler: _fingerprints(compiler, files))
+    read = replace(files, marks_untidy=True).each_row(lambda compiler: _fingerprints(compiler, files))
     by, audited = [*keys, *clusters, "piece"], "piece, sampled, fingerprint"
     if files.names("detail", "id"):
         rows = engine.store(files.with_ids(read, f"{audited}, 1 AS n", "detail", "pile", "id"), files.name)
