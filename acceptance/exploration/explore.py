@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -42,6 +43,7 @@ def explore(
     groups = grouped_alike([each for each in requirements if not reasons[each.id]], spec.requirements)
     wishes = Wishes(list(map(Column, columns)), list(map(Column, ignore)))
     searched = [group.requirement for group in groups]
+    run = replace(run, hashes=False)
     with planned_counts(spec, searched, run) as (session, plans), _explaining_unreadable_cells(session):
         glimpse_once = cache(glimpses)
         choices = [ColumnChoice(session, plan, wishes, glimpse_once) for plan in plans]

@@ -25,18 +25,25 @@ class Digest:
 
 def digest(file: File) -> Digest:
     """One pass gives the hash and the number of lines, against which the rows read are checked."""
-    is_text = file.format in ("delimited", "json")
-    if is_text and not file.zipped:
+    if _is_text(file) and not file.zipped:
         sha = hashlib.sha256()
         lines = count_lines(file, sha)
     else:
-        lines = count_lines(file) if is_text else 0
+        lines = count_lines(file) if _is_text(file) else 0
         try:
             with file.path.open("rb") as stored:
                 sha = hashlib.file_digest(stored, "sha256")
         except OSError as error:
             raise InputError(f"{file.path}: {error.strerror}.") from None
     return Digest(sha.hexdigest(), file.path.stat().st_size, lines)
+
+
+def _unhashed(file: File) -> Digest:
+    return Digest("", file.path.stat().st_size, count_lines(file) if _is_text(file) else 0)
+
+
+def _is_text(file: File) -> bool:
+    return file.format in ("delimited", "json")
 
 
 def count_lines(file: File, sha: Any = None) -> int:
@@ -54,7 +61,9 @@ def count_lines(file: File, sha: Any = None) -> int:
 class Hasher:
     """Hashes each file once, beside the query that reads it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, hashes: bool = True) -> None:
+        """Without `hashes`, it only counts a file's lines and notices if the file changes."""
+        self._digest = digest if hashes else _unhashed
         self._thread = ThreadPoolExecutor(1)
         self._digests: dict[Path, Future[Digest]] = {}
         self._versions: dict[Path, object] = {}
@@ -63,7 +72,7 @@ class Hasher:
         for file in files:
             if file.path not in self._digests:
                 self._versions[file.path] = _version(file.path)
-                self._digests[file.path] = self._thread.submit(digest, file)
+                self._digests[file.path] = self._thread.submit(self._digest, file)
 
     def of(self, file: File) -> Digest:
         self.start([file])

@@ -16,6 +16,7 @@ class Run:
     master: str | None = None
     memory: str | None = None
     in_memory: bool = False  # whether the work cannot spill to disk, and so takes what it needs by default
+    hashes: bool = True  # whether its result names the files by their hashes
     progress: Progress | None = None  # gets a data set's name and the fraction read, from another thread
     later_imports: Sequence[str] = ()  # modules that will be needed, to import while the engine works
 

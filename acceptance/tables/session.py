@@ -74,7 +74,7 @@ def open_session(data_sets: Iterable[NamedDataSet], run: Run) -> Iterator[Sessio
     with (
         tempfile.TemporaryDirectory(prefix="acceptance-") as folder,
         closing(start_engine(run, Path(folder))) as engine,
-        closing(Hasher()) as hasher,
+        closing(Hasher(hashes=run.hashes)) as hasher,
     ):
         yield Session(engine, Path(folder), {each.name: each for each in data_sets}, run, hasher)
 

@@ -1,6 +1,7 @@
 """A large table is cut into levels by a sample, but all of its rows are counted. Here the sample is tiny."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from explored import MISSES, assert_pasting_works, explore, file_of, found, left_out, objects
 
@@ -26,8 +27,7 @@ def rows(rng):
 
 
 @pytest.mark.parametrize("column", ["sky", "range_m"])
-def test_a_word_that_the_sample_lacks_is_searched(rows, tmp_path, monkeypatch, column):
-    monkeypatch.setattr(sample, "_FEW_FAILURES", 0)
+def test_a_word_that_the_sample_lacks_is_searched(rows, tmp_path, column):
     rows = rows.astype({column: object})
     rows.loc[9000:9011, [column, "miss"]] = ['"hail" ü', 1]
     rows.loc[9012, column] = '"HAIL" ü'
@@ -88,3 +88,35 @@ def test_a_column_that_only_the_search_reads_is_refused_by_name_if_it_is_not_utf
     (tmp_path / "t.csv").write_bytes(rows.to_csv(index=False).encode() + b"day,br\xfbl\xe9,3.0,0\n")
     with pytest.raises(acceptance.InputError, match=r"t\.csv.*UTF-8"):
         explore(str(tmp_path / "t.csv"))
+
+
+def test_a_text_file_of_a_few_distinct_rows_is_cut_by_all_of_them(rng, tmp_path):
+    range_m = rng.integers(0, 20, ROWS) * 5 + 2.5
+    miss = (rng.random(ROWS) < np.where(range_m >= 80, 0.1, 0.005)) * 1
+    pd.DataFrame({"range_m": range_m, "miss": miss}).to_csv(tmp_path / "t.csv", index=False)
+    (spot,) = explore(str(tmp_path / "t.csv")).findings
+    assert (spot.events, spot.trials) == (miss[range_m >= 80].sum(), (range_m >= 80).sum())
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.jsonl"])
+def test_a_text_file_has_the_same_sample_as_its_rows_in_parquet(rows, rng, tmp_path, name):
+    rows["x"] = rng.lognormal(0, 3, ROWS).round(4)  # so wide that another sample would give other edges
+    rows["miss"] = (rng.random(ROWS) < np.where(rows["x"] >= 30, 0.1, 0.005)) * 1
+    rows.to_parquet(tmp_path / "t.parquet")
+    if name == "t.jsonl":
+        rows.to_json(tmp_path / name, orient="records", lines=True)
+    else:
+        rows.to_csv(tmp_path / name, index=False)
+    text, typed = (explore(str(tmp_path / each)).searches[0] for each in (name, "t.parquet"))
+    assert text.findings
+    assert (text.slices, text.findings) == (typed.slices, typed.findings)
+
+
+def test_every_one_of_several_text_files_with_titles_is_sampled(rows, rng, tmp_path):
+    rows = rows.sort_values("range_m")
+    far = rows["range_m"] >= 80
+    rows["miss"] = (rng.random(ROWS) < np.where(far, 0.1, 0.005)) * 1
+    for n, (start, end) in enumerate([(0, 3), (3, 9000), (9000, ROWS)]):
+        (tmp_path / f"t{n}.csv").write_text("Run 7\n" + rows[start:end].to_csv(index=False).rstrip())
+    (spot,) = explore(str(tmp_path / "t*.csv")).findings
+    assert (spot.condition, spot.events, spot.trials) == ("range_m >= 80", rows["miss"][far].sum(), far.sum())

@@ -14,7 +14,6 @@ IS_EXPOSURE = "is_exposure"  # an event log and its exposure are surveyed as one
 class Outcomes:
     """The last six are to be summed, and are zero on rows that do not count. For a rate, units are rows."""
 
-    failing_rows: int
     counted: str
     needed: str  # for a tally. Windows form before the requirement's `where`, so they need further rows
     rows: str
@@ -44,7 +43,6 @@ def outcomes_of(counter: RequirementCounter, is_object: str) -> Outcomes:
         factor = tallies.exposure_factor(counter.grid, counter.requirement.side)
         size = f"CAST({exposure.measure.trials} AS DOUBLE) * {sql.number(factor)}"
     return Outcomes(
-        failing_rows=counter.failing().count,
         counted=counted,
         needed=sql.all_of(selection.in_data, measure.involved) if selection.order else counted,
         rows=sql.when(counted, "n"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,17 +14,18 @@ from acceptance.tables import sql
 from acceptance.tables.compiler import Compiler
 from acceptance.tables.scan import Scan
 from acceptance.tables.scan_plan import Role
+from acceptance.tables.thinning import can_be_thinned, thinned
 
 _SIZE = 200_000  # rows, or up to twice as many
-_FEW_FAILURES = 10_000
+_FEW_FAILURES = 20  # in the sample. So few do not show the range in which the failures lie
 _LEAST_COUNTER = 50  # rows. Fewer whole numbers may follow each other by chance
 
 
 class Sample:
-    """The rows that are `drawn` by their place in the file, so that they are the same in every run.
+    """Rows that are drawn by their place in the file, so that they are the same in every run.
 
     `columns` says of each column whether it is read as numbers. The column at position 0 has its number in
-    `x0`, and any other cell in `w0`. Failures that are few are all kept, though not as drawn.
+    `x0`, and any other cell in `w0`.
     """
 
     def __init__(
@@ -36,21 +38,32 @@ class Sample:
         mentioned = set(re.findall(r"\w+", repr(outcomes)))
         self.keys = [name for name in (*self.atoms("key"), IS_EXPOSURE) if name in mentioned]
         self.amounts = [name for name in self.atoms("amount") if name in mentioned]
-        read = (self._read(scan, is_exposure=scan is not scans[0]) for scan in scans)
-        self.every_row = f"({' UNION ALL BY NAME '.join(read)})"
-        rare = (f"{each.failures} > 0" for each in outcomes if each.failing_rows <= _FEW_FAILURES)
-        listed = [*self.keys, *self.amounts, *self._cells, "drawn", "n"]
-        self._rows = self.engine.store(sql.select(listed, self.every_row, where=sql.any_of("drawn", *rare)))
+        self._kept = [*self.keys, *self.amounts, *self._cells, "n"]
+        self._failing: dict[str, str] = {}  # by the test for failing rows, a table of them all
+        self.every_row = _stacked([self._read(scan) for scan in scans])
+        self._rows = self.engine.store(
+            sql.select(self._kept, _stacked([self._drawn(scan) for scan in scans]))
+        )
 
     def atoms(self, *roles: Role) -> list[str]:
         return [name for scan in self.scans for name in scan.names(*roles)]
 
-    def _read(self, scan: Scan, *, is_exposure: bool) -> str:
-        one_in = scan.size // _SIZE
-        drawn = f"hash(piece, line) % {one_in} = 0" if one_in > 1 else "TRUE"
-        listed = ", ".join([*self._cells, f"{drawn} AS drawn", f"{is_exposure} AS {IS_EXPOSURE}", "1 AS n"])
+    def _read(self, scan: Scan) -> str:
+        is_exposure = scan.source is not self.scans[0].source
+        listed = [*self._cells, "piece", "line", f"{is_exposure} AS {IS_EXPOSURE}", "1 AS n"]
         mended = {Column(mend.column) for mend in scan.mends}
-        return scan.with_ids(scan.each_row(partial(self._selected, mended=mended)), listed, "detail")
+        rows = scan.each_row(partial(self._selected, mended=mended))
+        return scan.with_ids(rows, ", ".join(listed), "detail")
+
+    def _drawn(self, scan: Scan) -> str:
+        one_in = scan.size // _SIZE
+        if one_in <= 1:
+            return self._read(scan)
+        if not all(map(can_be_thinned, scan.parts)):
+            return sql.select(["*"], f"({self._read(scan)})", where=f"hash(piece, line) % {one_in} = 0")
+        drawn = f"SELECT range FROM range(1, {scan.size + 1}) WHERE hash(0, range) % {one_in} = 0 ORDER BY 1"
+        (lines,) = self.engine.arrays(drawn)
+        return self._read(replace(scan, parts=[thinned(scan, part, lines) for part in scan.parts]))
 
     def _selected(self, compiler: Compiler, mended: set[Column]) -> list[str]:
         cells = [f"{compiler.stored(compiler.part.layout.line)} AS line"]
@@ -61,7 +74,7 @@ class Sample:
 
     def numbers(self, position: int, test: str) -> Floats:
         """A column's numbers in the drawn rows that meet a test."""
-        where = sql.all_of("drawn", test, f"x{position} IS NOT NULL")
+        where = sql.all_of(test, f"x{position} IS NOT NULL")
         return self.engine.arrays(sql.select([f"x{position}"], self._rows, where=where))[0]
 
     def spellings(self, position: int, most: int) -> list[str]:
@@ -80,13 +93,24 @@ class Sample:
     def separates(self, position: int, outcomes: Outcomes, slack: float) -> bool:
         """Whether the failures' numbers and the successes' lie apart, but for `slack` units.
 
-        The files are read again only if the sample leaves that likely.
+        The files are read again only if the sample leaves that likely, or has too few failures to tell.
         """
-        number = f"x{position}"
-        ((failures,),) = self.engine.rows(sql.select([sql.total(outcomes.failures)], self._rows))
-        if self._overlap(number, outcomes, self._rows) > min(slack, failures / 4):
+        number, rows, is_whole = f"x{position}", self._rows, self._size // _SIZE <= 1
+        if not is_whole and self._failures(outcomes, rows) < _FEW_FAILURES:
+            rows = self._with_every_failure(outcomes)
+        if self._overlap(number, outcomes, rows) > min(slack, self._failures(outcomes, rows) / 4):
             return False
-        return self._size // _SIZE <= 1 or self._overlap(number, outcomes, self.every_row) <= slack
+        return is_whole or self._overlap(number, outcomes, self.every_row) <= slack
+
+    def _failures(self, outcomes: Outcomes, rows: str) -> float:
+        return float(self.engine.rows(sql.select([sql.total(outcomes.failures)], rows))[0][0] or 0)
+
+    def _with_every_failure(self, outcomes: Outcomes) -> str:
+        fails = sql.is_true(f"{outcomes.failures} > 0")
+        if fails not in self._failing:
+            self._failing[fails] = self.engine.store(sql.select(self._kept, self.every_row, where=fails))
+        others = sql.select(self._kept, self._rows, where=f"NOT {fails}")
+        return sql.union([others, sql.select(self._kept, self._failing[fails])])
 
     def _overlap(self, number: str, outcomes: Outcomes, rows: str) -> float:
         """The successes within the failures' range of numbers, or the reverse if that is fewer."""
@@ -102,6 +126,10 @@ class Sample:
             sql.total(sql.when(f"{number} BETWEEN {least_succeeded} AND {most_succeeded}", failures)),
         ]
         return float(min(self.engine.rows(sql.select(within, rows))[0]))
+
+
+def _stacked(queries: Sequence[str]) -> str:
+    return f"({' UNION ALL BY NAME '.join(queries)})"
 
 
 def _number_and_word(
