@@ -168,12 +168,18 @@ class Compiler:
         is_empty = sql.all_of(*(cells.is_blank(self.field(c)) for c in read if c.key in dict(layout.fields)))
         if layout.format != "delimited":
             return is_empty
-        first = Field(self.stored("c0"))
-        names = {spelt(name) for name in layout.header for spelt in (str, fold, str.upper, str.title) if name}
-        is_header = f"{first.sql} IN ({sql.texts(sorted(names))}) OR starts_with({first.sql}, '\ufeff')"
-        is_row = f"{first.sql} >= '0' AND {first.sql} < ':'" if all(name > ":" for name in names) else "FALSE"
-        blank = cells.is_blank(first)
-        return f"CASE WHEN {is_row} THEN FALSE WHEN {blank} THEN {is_empty} ELSE {is_header} END"
+        spellings = (str, fold, str.upper, str.title, " {}".format)
+        names = sorted({spelt(name) for name in layout.header for spelt in spellings if name.strip()})
+        # The header may start with an empty cell, since pandas gives its index no name.
+        first = self.stored("c0")
+        named = self.stored(next(f"c{n}" for n, name in enumerate(layout.header) if name.strip()))
+        is_numeral = f"{first} >= '0' AND {first} < ':'"
+        is_row = "FALSE" if any("0" <= name < ":" for name in names) else is_numeral
+        return (
+            f"CASE WHEN {is_row} THEN FALSE WHEN {cells.is_blank(Field(first))} "
+            f"THEN {is_empty} OR {sql.is_true(f'{named} IN ({sql.texts(names)})')} "
+            f"ELSE {first} IN ({sql.texts(names)}) OR starts_with({first}, '\ufeff') END"
+        )
 
     def named(self, text: str) -> str:
         """A name under which the value is computed once."""

@@ -33,8 +33,11 @@ class Survey:
     decimals: set[str] = field(default_factory=set)
     orders: set[str] = field(default_factory=set)
     either: bool = False  # whether some number could be read both ways
+    knows_decimal: bool = False  # whether the decimal mark is settled, which leaves only dates to look at
 
     def add(self, cells: Iterable[str]) -> None:
+        if self.knows_decimal:
+            cells = (cell for cell in cells if "/" in cell or "-" in cell[1:])
         for cell in {cell.strip() for cell in cells}:
             if "." in cell or "," in cell:
                 marks = {mark for mark, pattern in _READABLE.items() if pattern.fullmatch(cell)}

@@ -79,6 +79,7 @@ class Layout:
     zipped: bool = False
     checked: bool = False  # whether its rows are known to be tidy, so that nothing is left to doubt
     is_even: bool = False  # whether every row is known to have the header's width, and no stray quote
+    has_fillers: bool = False  # whether rows of empty cells and the header again are to be passed over
     line: str = "row_number() OVER ()"  # counts on through the files of a part, unless `checked`
     explode: str | None = None  # the SQL of a list, each of whose elements makes a row
     table: str = ""  # the groups to read in place of the files. They have no order of their own

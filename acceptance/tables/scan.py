@@ -122,32 +122,30 @@ def _in_place(plan: ScanPlan, cased_keys: bool) -> Scan | None:
     """The scan, if every line is accounted for. A count of the lines shows up lost rows and stray quotes."""
     files = laid_out(plan, careful=False, cased_keys=cased_keys)
     texts = list(filter(_is_csv, files.pieces))
-    read = None if any(looks_untidy(plan.source.file_of(piece)) for piece in texts) else _tried(files)
-    is_whole = _has_every_row(read)
-    if texts and not is_whole:
-        read = _with_spare_lines(plan, files, read)
-        is_whole = read is not None
-    if read and is_whole and read.count_where("untidy") == 0:
+    read = None if any(looks_untidy(plan.source.text_of(piece)) for piece in texts) else _tried(files)
+    if _has_just_the_rows(read):
         return read
+    if texts:
+        return _around_spare_lines(plan, files, read)
     _drop(read)
     return None
 
 
-def _with_spare_lines(plan: ScanPlan, files: RowQueries, strict: Scan | None) -> Scan | None:
-    """The scan, if empty lines and quoted line breaks account for the lines that are no rows.
+def _around_spare_lines(plan: ScanPlan, files: RowQueries, strict: Scan | None) -> Scan | None:
+    """The scan, if a look at the bytes finds that the lines which are no rows are all harmless.
 
-    Where the strict reader gave nothing, the lenient one reads the files while their bytes are looked at.
-    Its rows count only if that look finds every row even.
+    Where the strict reader gave nothing, the lenient one reads the files during that look.
     """
     with ThreadPoolExecutor(1) as beside:
         are_even = beside.submit(all, map(plan.source.find_spare_lines, filter(_is_csv, files.pieces)))
         read = strict or _tried(replace(files, parts=list(map(_taken_to_be_even, files.parts))))
     if read and are_even.result():
         files = laid_out(plan, careful=False, cased_keys=files.cased_keys)
-        if _has_every_row(read := replace(read, parts=files.parts)):
+        has_fillers = any(part.layout.has_fillers for part in files.parts)
+        if not has_fillers and _has_just_the_rows(read := replace(read, parts=files.parts)):
             return read
-        _drop(read)  # the strict reader can trip without an error
-        if _has_every_row(read := _tried(files)):
+        _drop(read)  # it took the fillers for rows, or the strict reader tripped without an error
+        if _has_just_the_rows(read := _tried(files)):
             return read
     _drop(read)
     return None
@@ -243,9 +241,9 @@ def _fingerprints(compiler: Compiler, files: RowQueries) -> list[str]:
     ]
 
 
-def _has_every_row(read: Scan | None) -> bool:
-    """Whether the scan has as many rows as the text files have lines for them."""
-    if read is None:
+def _has_just_the_rows(read: Scan | None) -> bool:
+    """Whether the scan has as many rows as the text files have lines for them, and none that is untidy."""
+    if read is None or read.count_where("untidy"):
         return False
     if not any(map(is_lines, read.parts)):
         return True

@@ -19,8 +19,8 @@ from acceptance.tables.hashes import Hasher
 from acceptance.tables.parts import Piece, Wanted
 from acceptance.tables.passed_over import passed_over
 from acceptance.tables.pieces import pieces_of
-from acceptance.tables.readers import frames
-from acceptance.tables.readers.spare_lines import spare_lines
+from acceptance.tables.readers import frames, headers
+from acceptance.tables.readers.spare_lines import SpareLines, spare_lines
 from acceptance.tables.run import Run
 from acceptance.words import listing
 
@@ -49,7 +49,7 @@ class Source:
         self.given = given_paths(run.data[self.name]) if self.name in run.data else None
         self._folder, self._hasher = data_set.home or data_set.folder, hasher
         self._origins: dict[str, File] = {}
-        self._spare_lines: dict[str, Sequence[int]] = {}
+        self._spare_lines: dict[str, SpareLines] = {}
         self._absolute = False
         self.joins: list[Addition] = []
         self.needed_care = False  # whether its files have had to be read with care
@@ -107,26 +107,28 @@ class Source:
         """What is in doubt about the data set as a whole."""
         return self.matched.doubts if self.matched else self._doubts_of_readers
 
-    def file_of(self, piece: Piece) -> File:
-        return self._origins[piece.name]
+    def text_of(self, piece: Piece) -> File:
+        """The file that the engine reads for a piece of text: its own, or its copy in UTF-8."""
+        return File(Path(piece.location))
 
     def lines_of_rows(self, piece: Piece) -> int:
         """How many rows a text file has if each line below its header is one, but for the spare lines."""
-        lines = self._hasher.of(self.file_of(piece)).lines
+        lines = self._hasher.of(self.text_of(piece)).lines
         return max(lines - piece.layout.skip - bisect_right(piece.spare_lines, lines), 0)
 
     def find_spare_lines(self, piece: Piece) -> bool:
         """Records the lines that start no row, and tells whether the file can then be read in place."""
-        if (lines := spare_lines(self.file_of(piece), piece.layout)) is not None:
-            self._spare_lines[piece.name] = lines.tolist()
+        if (lines := spare_lines(self.text_of(piece), piece.layout)) is not None:
+            self._spare_lines[piece.name] = lines
         return lines is not None
 
     def _with_spare_lines(self, piece: Piece) -> Piece:
-        if piece.layout.checked or piece.name not in self._spare_lines:
+        if piece.layout.checked or (spare := self._spare_lines.get(piece.name)) is None:
             return piece
-        return replace(
-            piece, layout=replace(piece.layout, is_even=True), spare_lines=self._spare_lines[piece.name]
-        )
+        has_fillers = any(each.fillers for each in self._spare_lines.values())  # all files are read alike
+        layout = replace(piece.layout, is_even=True, has_fillers=has_fillers)
+        notes = headers.repetitions(Path(piece.name), spare.headers)
+        return replace(piece, layout=layout, spare_lines=spare.numbers, notes=notes)
 
     def portable(self, path: str | Path) -> str:
         """The path from the requirement file's folder, so that another checkout gives the same result."""

@@ -43,6 +43,15 @@ def test_a_check_with_a_report_imports_neither_pandas_nor_scipy_stats():
     assert not modules & {"pandas", "scipy.stats"}
 
 
+def test_parts_of_numpy_that_scipy_only_touches_are_not_loaded_but_still_work():
+    assert not imported_by("bound", "3/1000") & {"numpy.f2py.crackfortran", "unittest"}
+    code = (
+        "from acceptance.cli.process import tune_for_one_command; tune_for_one_command(); "
+        "import scipy.special, numpy as np; print(np.polynomial.Polynomial([1, 2])(3))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "7.0"
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"), [("che", "plain,check"), ("check --ju", "plain,--junit"), ("check rel", "file,rel")]
 )

@@ -1,5 +1,6 @@
 """Harmless untidiness is read in place, with the right rows and line numbers. Anything else is not."""
 
+import hashlib
 import random
 
 import pytest
@@ -14,18 +15,22 @@ def untidy_table(seed):
     """A table's text, its number of rows, and the lines on which its misses start."""
     dice = random.Random(seed)
     ends = dice.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
-    text, missed = dice.choice(["", "Run 7\n\n"]) + "id,note,label,score" + ends[0], []
+    header = dice.choice(["id", ""]) + ",note,label,score"
+    fillers = dice.choice([[""], ["", ",,,"], ["", ",,,", header, "\ufeff" + header]])
+    text, missed = dice.choice(["", "Run 7\n\n"]) + header + ends[0], []
     for row in range(rows := dice.randint(2, 40)):
-        text += "".join(dice.choice(ends) for _ in range(dice.choice([0, 0, 0, 1, 2])))
+        text += "".join(dice.choice(fillers) + dice.choice(ends) for _ in range(dice.choice([0, 0, 0, 1, 2])))
         if is_miss := dice.random() < 0.3:
             missed.append(text.count("\n") + 1)
         text += f"{row},{dice.choice(NOTES)},1,{0.1 if is_miss else 0.9}{dice.choice(ends)}"
     return text.rstrip("\r\n") + dice.choice(["", "\n", "\n\n\n"]), rows, missed
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(40))
 def test_no_copy_is_made_and_failing_rows_have_their_lines(check, monkeypatch, seed):
+    """Some of these tables count as large, and are glanced at before they are read."""
     monkeypatch.setattr(spare_lines, "_BLOCK", 50)
+    monkeypatch.setattr(spare_lines, "_GLANCES", 8)
     monkeypatch.delattr(tidy, "copy")
     text, rows, missed = untidy_table(seed)
     result = check(text.encode())
@@ -45,6 +50,46 @@ def test_no_copy_is_made_and_failing_rows_have_their_lines(check, monkeypatch, s
 )
 def test_a_harmless_line_does_not_hide_a_harmful_one(refusal, line, says):
     assert says in refusal(f"id,note,label,score\n1,,1,0.9\r\n\n2,,1,0.1\n{line}\n3,,1,0.9\n".encode())
+
+
+@pytest.mark.parametrize("header", [",kind,outcome", ", kind, outcome", "id,kind,outcome"])
+def test_the_header_again_is_no_trial_even_if_its_first_column_has_no_name(check, header):
+    """As when files that pandas wrote with their index are joined end to end."""
+    data = {"actual": "true", "predicted": "outcome != 'miss'"}
+    result = check(f"{header}\n0,a,miss\n9 × $N,a,ok\n" * 3, data, whole=True)
+    (every_row,) = result.requirements[0].slices
+    assert (every_row.events, every_row.trials) == (3, 30)
+    assert "t.csv repeats its header 2 times" in result.to_text()
+
+
+def test_rows_of_empty_cells_in_one_file_leave_the_lines_of_the_others_alone(write, check, monkeypatch):
+    monkeypatch.delattr(tidy, "copy")
+    write("a.csv", "label,score\n1,0.9\n1,0.1\n")
+    write("b.csv", "label,score\n,\n1,0.2\n,\n")
+    write("c.csv", "label,score\n1,0.8\n1,0.7\n1,0.3\n")
+    result = check(data={"path": "*.csv"})
+    assert result.slices[0].trials == 6
+    assert [(row.file, row.line) for row in result.failing_rows] == [("a.csv", 3), ("b.csv", 3), ("c.csv", 4)]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "shift_jis"])
+def test_another_encoding_needs_no_tidy_copy_and_keeps_its_lines_and_its_hash(check, monkeypatch, encoding):
+    monkeypatch.delattr(tidy, "copy")
+    place = "表示" if encoding == "shift_jis" else "Köln"
+    stored = f"Run 7\r\nlabel,score,place\r\n1,0.9,{place}\r\n\r\n1,0.1,{place}\r\n".encode(encoding)
+    data = {"read": {"encoding": encoding}, "conditions": {"place": [place]}}
+    result = check(stored, data, per="place", whole=True)
+    (requirement,) = result.requirements
+    assert [(each.slice, each.events, each.trials) for each in requirement.slices] == [
+        ({"place": place}, 1, 2)
+    ]
+    assert [(row.file, row.line) for row in requirement.failing_rows] == [("t.csv", 5)]
+    assert result.data[0].files[0].sha256 == hashlib.sha256(stored).hexdigest()
+
+
+def test_bytes_that_are_not_of_the_stated_encoding_are_refused_however_far_down(refusal):
+    rows = b"label,score,place\n" + b"1,0.9,a\n" * 20_000 + b"1,0.9,\x81\n"
+    assert "t.csv: this is not text in CP1252" in refusal(rows, {"read": {"encoding": "cp1252"}})
 
 
 def test_a_group_is_named_by_the_line_of_its_first_row(write):

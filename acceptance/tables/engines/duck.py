@@ -128,7 +128,10 @@ class DuckDB:
         is_strict = not (layout.checked or layout.is_even)
         strict = f"auto_detect = false, header = false, comment = '', strict_mode = {is_strict}"
         dialect = f"delim = {sql.text(layout.delimiter)}, quote = '\"', escape = '\"', skip = {layout.skip}"
-        return f"read_csv({options}, {strict}, {dialect})", "file_index"
+        rows = f"read_csv({options}, {strict}, {dialect})"
+        if layout.has_fillers:
+            rows = sql.subquery(["*", "file_index"], rows, where=f"NOT {_is_filler(layout.header)}")
+        return rows, "file_index"
 
     def json_shapes(self, path: str, *, nested: bool) -> list[dict[str, Any]]:
         """The distinct sets of keys in a JSON Lines file; none if the strict reader refuses it.
@@ -221,6 +224,13 @@ class DuckDB:
         finally:
             done.set()
             watcher.join()
+
+
+def _is_filler(header: Sequence[str]) -> str:
+    """The test for a row of a CSV file that has only empty cells, or that repeats the header."""
+    spellings = ((name, f" {name}", f"\ufeff{name}") for name in header)
+    is_header = (f"COALESCE(c{n}, '') IN ({sql.texts(spelt)})" for n, spelt in enumerate(spellings))
+    return sql.any_of(sql.all_of(*(f"c{n} IS NULL" for n in range(len(header)))), sql.all_of(*is_header))
 
 
 def _stored(name: str, kind: Any) -> Stored:

@@ -108,18 +108,17 @@ def _decimal(top: Head, wanted: Wanted) -> str | None:
 
 def in_place(file: File, wanted: Wanted) -> list[Piece]:
     """The file as it is, on the assumption that its rows are as tidy as the first ones."""
-    if wanted.read.encoding not in ("utf-8", "utf-8-sig"):
-        return with_care(file, wanted)
     top = head(file, wanted)
     fields, decimal = [], _decimal(top, wanted)
     for key, n in top.positions.items():
         cells = {row[n] for row in top.rows if n < len(row)}
-        survey = Survey()
-        survey.add(cell for cell in cells if not decimal or "/" in cell or "-" in cell[1:])
+        survey = Survey(knows_decimal=bool(decimal))
+        survey.add(cells)
         column = wanted.field(f"c{n}", decimal or survey.decimal, survey.dates)
         fields.append((key, replace(column, common=commonest(cells))))
-    layout = Layout("delimited", tuple(top.header), tuple(fields), top.delimiter, top.skip, file.zipped)
-    return [Piece(str(file.path), str(file.path), layout, doubts=tuple(top.doubts))]
+    text = tidy.in_utf8(file, wanted)
+    layout = Layout("delimited", tuple(top.header), tuple(fields), top.delimiter, top.skip, text.zipped)
+    return [Piece(str(file.path), str(text.path), layout, doubts=tuple(top.doubts))]
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
@@ -128,13 +127,12 @@ def with_care(file: File, wanted: Wanted) -> list[Piece]:
     skipped = _NoRows()
     rows = _rows(file, wanted, top, skipped)
     piece = tidy.copy(name, list(top.positions), rows, wanted, [_decimal(top, wanted)] * len(top.positions))
-    note = f"{file.path.name} repeats its header {len(skipped.headers):,} times. Those lines are not rows."
     doubts = (
         *top.doubts,
         *headers.gaps_between_rows(name, skipped.gaps),
         *_swallowed(name, skipped.in_quotes, wanted),
     )
-    return [replace(piece, notes=(note,) if skipped.headers else (), doubts=doubts)]
+    return [replace(piece, notes=headers.repetitions(file.path, len(skipped.headers)), doubts=doubts)]
 
 
 def _swallowed(name: str, lines: list[int], wanted: Wanted) -> list[Doubt]:

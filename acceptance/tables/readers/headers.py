@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from acceptance.doubts import Doubt
@@ -56,6 +57,11 @@ def gaps_between_rows(name: str, gaps: Sequence[int]) -> list[Doubt]:
         "Complete them, or say what they mean with 'fill'."
     )
     return [Doubt("unknown-outcome", message)] if gaps else []
+
+
+def repetitions(path: Path, times: int) -> tuple[str, ...]:
+    """The note for a file that was joined from several, end to end."""
+    return (f"{path.name} repeats its header {times:,} times. Those lines are not rows.",) if times else ()
 
 
 def searched_lines(read: Read) -> range:

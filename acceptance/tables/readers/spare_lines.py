@@ -1,12 +1,14 @@
 """Proof that a CSV file can be read in place although some of its lines start no row.
 
-Empty lines, line breaks in quoted cells and mixed line ends are harmless, but the engine's strict reader
-refuses the last, and the count of lines cannot tell the first two from lost rows. A look at the bytes
-settles that in a fraction of the time that a tidy copy takes.
+Empty lines, rows of empty cells, the header again and line breaks in quoted cells are harmless, but a count
+of lines cannot tell them from lost rows. Mixed line ends are harmless too, but the engine's strict reader
+refuses them. A look at the bytes settles that in a fraction of the time that a tidy copy takes.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
@@ -17,12 +19,22 @@ from acceptance.tables.files import File
 from acceptance.tables.parts import Layout
 from acceptance.tables.readers.headers import named_width
 
-Lines = NDArray[np.intp]
+Places = NDArray[np.intp]
+Mask = NDArray[np.bool]
 _BLOCK = 1 << 19  # bytes that are looked at together, few enough to stay in the processor's cache
 _LONGEST_ROW = 1 << 19
 _FEED, _RETURN, _QUOTE = b'\n\r"'
 _GLANCES, _GLANCE = 32, 2048  # places in a file, and bytes at each
 _OPEN_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')  # a quoted cell that goes on in the next line
+
+
+@dataclass(frozen=True)
+class SpareLines:
+    """The lines below a file's header that start no row."""
+
+    numbers: list[int]
+    fillers: int  # how many of them the engine would take for rows: empty cells, or the header again
+    headers: int  # how many of those are the header
 
 
 def looks_untidy(file: File) -> bool:
@@ -38,25 +50,27 @@ def looks_untidy(file: File) -> bool:
     return mixes_ends or any(line in (b"", b"\r") or _OPEN_CELL.search(line) for line in lines)
 
 
-def spare_lines(file: File, layout: Layout) -> Lines | None:
-    """The numbers of the lines below the header that are empty or go on with a quoted cell.
-
-    It is None unless every other line starts a row of the header's width, and every quote is in its place.
-    """
-    width, delimiter = len(layout.header), layout.delimiter.encode()
-    if named_width(list(layout.header)) < 2 or len(delimiter) > 1:
+def spare_lines(file: File, layout: Layout) -> SpareLines | None:
+    """It is None unless every other line starts a row of the header's width, with each quote in its place."""
+    width, named, delimiter = len(layout.header), named_width(layout.header), layout.delimiter.encode()
+    if named < 2 or len(delimiter) > 1:
         return None
-    spare, before = [np.empty(0, np.intp)], layout.skip
+    numbers: list[int] = []
+    before, fillers, headers = layout.skip, 0, 0
     with file.open() as stream:
-        if any(b"\r" in line.removesuffix(b"\r\n") for line in islice(stream, layout.skip)):
+        top = list(islice(stream, layout.skip))
+        if any(b"\r" in line.removesuffix(b"\r\n") for line in top):
             return None
-        for block in _blocks(stream):
-            starts = _starts_a_row(block, delimiter[0], width, named_width(list(layout.header)))
-            if starts is None:
+        for text in _blocks(stream):
+            lines = _Lines(text)
+            if (starts := lines.start_rows(delimiter[0], width, named)) is None:
                 return None
-            spare.append(np.flatnonzero(~starts) + before + 1)
+            is_header = starts & lines.repeat(top[-1])
+            is_filler = is_header | (starts & lines.repeat(delimiter * (width - 1)))
+            numbers += (np.flatnonzero(~starts | is_filler) + before + 1).tolist()
             before += starts.size
-    return np.concatenate(spare)
+            fillers, headers = fillers + int(is_filler.sum()), headers + int(is_header.sum())
+    return SpareLines(numbers, fillers, headers)
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[NDArray[np.uint8]]:
@@ -71,37 +85,55 @@ def _blocks(stream: IO[bytes]) -> Iterator[NDArray[np.uint8]]:
         yield np.frombuffer(block, np.uint8)
 
 
-def _starts_a_row(text: NDArray[np.uint8], delimiter: int, width: int, named: int) -> NDArray[np.bool] | None:
-    """Whether each line of a block starts a row. It is None unless the block's rows and quotes are sound."""
-    ends, is_quote = np.flatnonzero(text == _FEED), text == _QUOTE
-    quotes, has_return = np.flatnonzero(is_quote), text[ends - 1] == _RETURN
-    if text[-1] != _FEED or quotes.size % 2 or np.count_nonzero(text == _RETURN) != has_return.sum():
-        return None
-    is_empty = np.diff(ends, prepend=-1) <= 1 + has_return
-    cuts_before = _counter(text == delimiter)
-    if not quotes.size:
-        cells = np.diff(cuts_before(ends), prepend=0) + 1
-        return None if ((cells != width) & ~is_empty).any() else ~is_empty
-    opens, closes = quotes[::2], quotes[1::2]  # a doubled quote closes and opens again
-    neighbours = np.concatenate([text[opens - 1], text[closes + 1]])
-    if neighbours.tobytes().translate(None, bytes([delimiter, _FEED, _RETURN, _QUOTE])):  # any other is left
-        return None
-    quotes_before = _counter(is_quote)(ends)
-    last = np.flatnonzero((quotes_before & 1) == 0)  # of each row, the line that ends outside quotes
-    lines = np.diff(last, prepend=-1)
-    in_quotes = np.append(0, np.cumsum(cuts_before(closes) - cuts_before(opens)))
-    quoted = np.diff(in_quotes[quotes_before[last] >> 1], prepend=0)
-    cells = np.diff(cuts_before(ends[last]), prepend=0) - quoted + 1
-    is_row = ~is_empty[last]
-    # A cell of several lines with this many separators could be a row that a stray quote has taken in.
-    if ((cells != width) & is_row).any() or ((lines > 1) & (quoted >= named - 1)).any():
-        return None
-    starts = np.zeros(ends.size, bool)
-    starts[(last - lines + 1)[is_row]] = True
-    return starts
+class _Lines:
+    """The lines of a block."""
+
+    def __init__(self, text: NDArray[np.uint8]) -> None:
+        self._text, self._ends = text, np.flatnonzero(text == _FEED)
+        self._has_return = text[self._ends - 1] == _RETURN
+        self._starts = np.append(0, self._ends + 1)[:-1]
+        self._lengths = self._ends - self._starts - self._has_return  # without their ends
+
+    def start_rows(self, delimiter: int, width: int, named: int) -> Mask | None:
+        """Whether each line starts a row. It is None unless the block's rows and quotes are sound."""
+        text, ends, is_filled = self._text, self._ends, self._lengths > 0
+        if text[-1] != _FEED or np.count_nonzero(text == _RETURN) != np.count_nonzero(self._has_return):
+            return None
+        cuts_before, is_quote = _counter(text == delimiter), text == _QUOTE
+        if not is_quote.any():
+            cells = np.diff(cuts_before(ends), prepend=0) + 1
+            return None if ((cells != width) & is_filled).any() else is_filled
+        quotes = np.flatnonzero(is_quote)
+        opens, closes = quotes[::2], quotes[1::2]  # a doubled quote closes and opens again
+        neighbours = np.concatenate([text[opens - 1], text[closes + 1]]).tobytes()
+        if quotes.size % 2 or neighbours.strip(bytes([delimiter, _FEED, _RETURN, _QUOTE])):
+            return None
+        quotes_before = _counter(is_quote)(ends)
+        last = np.flatnonzero((quotes_before & 1) == 0)  # of each row, the line that ends outside quotes
+        lines = np.diff(last, prepend=-1)
+        in_quotes = np.append(0, np.cumsum(cuts_before(closes) - cuts_before(opens)))
+        quoted = np.diff(in_quotes[quotes_before[last] >> 1], prepend=0)
+        cells = np.diff(cuts_before(ends[last]), prepend=0) - quoted + 1
+        # A cell of several lines with this many separators could be a row that a stray quote has taken in.
+        if ((cells != width) & is_filled[last]).any() or ((lines > 1) & (quoted >= named - 1)).any():
+            return None
+        starts = np.zeros(ends.size, bool)
+        starts[(last - lines + 1)[is_filled[last]]] = True
+        return starts
+
+    def repeat(self, line: bytes) -> Mask:
+        """Whether each line is this one, with or without a byte order mark."""
+        bare, is_same = line.removeprefix(BOM_UTF8).rstrip(b"\r\n"), np.zeros(self._ends.size, bool)
+        for spelt in (bare, BOM_UTF8 + bare):
+            alike = np.flatnonzero(self._lengths == len(spelt))
+            for place, byte in enumerate(spelt):
+                if not (alike := alike[self._text[self._starts[alike] + place] == byte]).size:
+                    break
+            is_same[alike] = True
+        return is_same
 
 
-def _counter(marks: NDArray[np.bool]) -> Callable[[Lines], Lines]:
+def _counter(marks: Mask) -> Callable[[Places], Places]:
     """A function that tells how many marks lie before each position. It counts 64 at a time, as bits."""
     bits = np.packbits(marks, bitorder="little")
     words = np.append(bits, np.zeros(-bits.size % 8, np.uint8)).view("<u8")

@@ -1,11 +1,17 @@
-"""A tidy temporary copy of a table that the engine's strict reader cannot take as it is."""
+"""Temporary copies of tables that the engine's strict reader cannot take as they are."""
 
 import csv
-import tempfile
-from collections.abc import Iterable, Sequence
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
+from typing import IO
 
 from acceptance.errors import InputError
+from acceptance.tables.files import File
 from acceptance.tables.notation import Survey
 from acceptance.tables.parts import Field, Layout, Piece, Wanted
 
@@ -16,32 +22,45 @@ def copy(
     name: str, keys: Sequence[str], rows: Iterable[Row], wanted: Wanted, decimals: Sequence[str | None]
 ) -> Piece:
     """Write the rows out. A column with no decimal mark in `decimals` gets the one that its cells show."""
-    surveys = [Survey() for _ in keys]
-    stream = iter(rows)
-    try:
-        with tempfile.NamedTemporaryFile(
-            "w",
-            encoding="utf-8",
-            errors="replace",
-            newline="",
-            suffix=".csv",
-            dir=wanted.scratch,
-            delete=False,
-        ) as file:
-            writer = csv.writer(file)
-            while batch := list(islice(stream, 20_000)):
-                writer.writerows(batch)
-                for survey, cells in zip(surveys, list(zip(*batch, strict=True))[1:], strict=True):
-                    survey.add(cells)
-    except OSError as error:
-        raise InputError(
-            f"{name}: cannot write a temporary copy: {error.strerror}. Free some space, or set TMPDIR."
-        ) from None
+    surveys = [Survey(knows_decimal=bool(decimal)) for decimal in decimals]
+    stream, path = iter(rows), wanted.scratch / f"{os.urandom(8).hex()}.csv"
+    with _written(path, name) as file:
+        writer = csv.writer(file)
+        while batch := list(islice(stream, 20_000)):
+            writer.writerows(batch)
+            for survey, cells in zip(surveys, list(zip(*batch, strict=True))[1:], strict=True):
+                survey.add(cells)
     fields = tuple(
         (key, wanted.field(f"c{n}", decimal or survey.decimal, survey.dates))
         for n, (key, survey, decimal) in enumerate(zip(keys, surveys, decimals, strict=True), 1)
     )
-    return piece(name, file.name, fields)
+    return piece(name, str(path), fields)
+
+
+def in_utf8(file: File, wanted: Wanted) -> File:
+    """The file itself or, if it has another encoding, a copy with the same lines. A run makes that once."""
+    encoding = wanted.read.encoding
+    if encoding in ("utf-8", "utf-8-sig"):
+        return file
+    path = wanted.scratch / f"{hashlib.sha256(os.fsencode(file.path)).hexdigest()}.{encoding}.csv"
+    if not path.exists():
+        with file.text(encoding) as text, _written(path, str(file.path)) as written:
+            shutil.copyfileobj(text, written)
+    return File(path)
+
+
+@contextmanager
+def _written(path: Path, name: str) -> Iterator[IO[str]]:
+    """The file appears only once it is whole."""
+    draft = path.with_suffix(".draft")
+    try:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
+        draft.rename(path)
+    except OSError as error:
+        raise InputError(
+            f"{name}: cannot write a temporary copy: {error.strerror}. Free some space, or set TMPDIR."
+        ) from None
 
 
 def piece(name: str, location: str, fields: tuple[tuple[str, Field], ...]) -> Piece:
