@@ -10,6 +10,8 @@ from acceptance.tables.parts import Field
 from acceptance.words import FALSE_WORDS, TRUE_WORDS
 
 BLANKS = ("", "nan", "-nan")
+# Most cells sort into one of these ranges, in which no blank does, and are spared the slow trimming.
+_NO_BLANKS = (("0", "NA"), ("NB", "Na"), ("Nb", "nA"), ("nb", "~"), ("-.", "-:"))
 SPREADSHEET_ERRORS = (
     *("#div/0!", "#n/a", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
     "#formula!",  # the workbook reader's mark for one that was not calculated
@@ -81,8 +83,7 @@ def is_blank(field: Field) -> str:
     if field.type not in ("text", "other"):
         return f"({cell} IS NULL)"
     cell = raw(field)
-    # Most cells start with a character that no blank does, and are spared the trimming.
-    quick = " OR ".join(f"({cell} >= '{low}' AND {cell} < '{high}')" for low, high in ("0N", "On", "o~"))
+    quick = " OR ".join(f"({cell} >= '{low}' AND {cell} < '{high}')" for low, high in _NO_BLANKS)
     return f"CASE WHEN {quick} THEN FALSE ELSE COALESCE({folded(cell)} IN ({sql.texts(BLANKS)}), TRUE) END"
 
 

@@ -63,7 +63,7 @@ def _of_json(file: File, wanted: Wanted) -> Outline:
 
 def _of_workbook(file: File, wanted: Wanted) -> Outline:
     """The header of the longest sheet that has the columns. Every sheet that shares it holds results too."""
-    sheets = workbooks.sheets_of(file)
+    sheets = workbooks.sheets_of(file, wanted.scratch)
     chosen = [title for title in sheets if fold(title) in map(fold, wanted.read.sheet or ())] or list(sheets)
     tops = {title: workbooks.header_of(sheets[title], wanted)[1] for title in chosen}
     header = tops[max(tops, key=lambda t: (wanted.holds(tops[t]), len(sheets[t]) if tops[t] else 0))]

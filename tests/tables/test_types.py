@@ -105,6 +105,25 @@ def workbook(*changes):
     return changed.getvalue()
 
 
+def test_a_workbook_without_formulas_is_parsed_once_in_a_run_and_again_in_the_next(
+    counts, write, monkeypatch
+):
+    loads, load = [], openpyxl.load_workbook
+    monkeypatch.setattr(
+        openpyxl, "load_workbook", lambda *args, **more: loads.append(1) or load(*args, **more)
+    )
+    for misses in (1, 2):
+        scores = [0.1] * misses + [0.5 + n / 100 for n in range(20)]
+        pd.DataFrame({"label": 1, "note": None, "score": scores}).to_excel("t.xlsx", index=False)
+        assert counts(None, {"path": "t.xlsx"}) == (misses, misses + 20)
+    assert len(loads) == 2
+
+
+@pytest.mark.parametrize("cell", ["nan", "NAN", "NaN", "nAn", "Nan ", " nan", "-nan", "-NaN", " ", "\u00a0"])
+def test_every_spelling_of_a_blank_takes_the_fill(counts, cell):
+    assert counts(f"label,score\n1,0.9\n1,{cell}\n1,-0.5\n1,-.5\n", {"fill": {"score": 1}}) == (2, 4)
+
+
 def test_a_formulas_stored_value_counts_only_if_it_was_calculated(counts, refusal, write):
     data, calculated = {"path": "t.xlsx", "predicted": "not missed"}, ('fullCalcOnLoad="1"', "")
     write("t.xlsx", workbook())

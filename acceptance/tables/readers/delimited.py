@@ -33,6 +33,7 @@ class Head:
     rows: list[list[str]]
     positions: dict[str, int]
     doubts: list[Doubt]
+    is_spaced: bool  # whether a space follows each separator
 
 
 @dataclass
@@ -72,9 +73,9 @@ def head(file: File, wanted: Wanted) -> Head:
     positions = wanted.positions(header, name)
     rows = [cells for cells, _ in _records(lines[skip:], delimiter)]
     titles = [next(_records([line], delimiter), ([], 0))[0] for line in lines[:start]]
-    return Head(
-        header, delimiter, skip, rows, positions, headers.rows_above(name, titles, header, rows, wanted)
-    )
+    doubts = headers.rows_above(name, titles, header, rows, wanted)
+    is_spaced = 0 < lines[start].count(delimiter) == lines[start].count(f"{delimiter} ")
+    return Head(header, delimiter, skip, rows, positions, doubts, is_spaced)
 
 
 def _splittings(lines: list[str], wanted: Wanted) -> Iterator[tuple[tuple[str, int, int], list[str]]]:
@@ -114,7 +115,9 @@ def in_place(file: File, wanted: Wanted) -> list[Piece]:
         cells = {row[n] for row in top.rows if n < len(row)}
         survey = Survey(knows_decimal=bool(decimal))
         survey.add(cells)
-        column = wanted.field(f"c{n}", decimal or survey.decimal, survey.dates)
+        column = wanted.field(
+            f"ltrim(c{n})" if top.is_spaced else f"c{n}", decimal or survey.decimal, survey.dates
+        )
         fields.append((key, replace(column, common=commonest(cells))))
     text = tidy.in_utf8(file, wanted)
     layout = Layout("delimited", tuple(top.header), tuple(fields), top.delimiter, top.skip, text.zipped)

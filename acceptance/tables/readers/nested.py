@@ -112,7 +112,13 @@ def _with_value(row: Mapping[str, Any] | None, path: Path, value: Any) -> dict[s
 
 
 def _paths(records: Iterable[Record]) -> list[Path]:
-    return list({path: None for _, row in records for path, _ in fields_in(row)})
+    paths: dict[Path, Any] = {}
+    keys: tuple[str, ...] = ()
+    for _, row in records:
+        if tuple(row) != keys or dict in map(type, row.values()):  # most rows are flat, and like the last
+            keys = tuple(row)
+            paths.update(fields_in(row))
+    return list(paths)
 
 
 def wanted_paths(records: Callable[[], Iterable[Record]], wanted: Wanted, name: str) -> dict[str, Path]:
@@ -148,8 +154,13 @@ def rows_hint(sizes: Mapping[str, int]) -> str:
 
 def cells(records: Iterable[Record], paths: Sequence[Path], name: str) -> Iterator[list[Any]]:
     """Each row's line, and then its value at each path as text."""
+    keys: list[Any] = [None if path[1:] else path[0] for path in paths]
     for line, row in records:
-        yield [line, *(as_text(value_at(row, path, name, line)) for path in paths)]
+        values = list(map(row.get, keys))  # most are at the top of the row, and are text already
+        for n, value in enumerate(values):
+            if type(value) is not str:
+                values[n] = as_text(value_at(row, paths[n], name, line))
+        yield [line, *values]
 
 
 def as_text(value: Any) -> str:

@@ -42,11 +42,16 @@ def in_utf8(file: File, wanted: Wanted) -> File:
     encoding = wanted.read.encoding
     if encoding in ("utf-8", "utf-8-sig"):
         return file
-    path = wanted.scratch / f"{hashlib.sha256(os.fsencode(file.path)).hexdigest()}.{encoding}.csv"
+    path = kept_for(file, wanted.scratch, f"{encoding}.csv")
     if not path.exists():
         with file.text(encoding) as text, _written(path, str(file.path)) as written:
             shutil.copyfileobj(text, written)
     return File(path)
+
+
+def kept_for(file: File, scratch: Path, suffix: str) -> Path:
+    """Where a run keeps what it has made of a file."""
+    return scratch / f"{hashlib.sha256(os.fsencode(file.path)).hexdigest()}.{suffix}"
 
 
 @contextmanager

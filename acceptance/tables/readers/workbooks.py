@@ -1,11 +1,13 @@
 """Excel workbooks. openpyxl keeps a cell such as #DIV/0! apart from an empty one."""
 
+import pickle
 import re
 import warnings
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -22,7 +24,7 @@ _SAMPLE = 400  # rows below the header
 
 
 def with_care(file: File, wanted: Wanted) -> list[Piece]:
-    sheets = sheets_of(file)
+    sheets = sheets_of(file, wanted.scratch)
     if wanted.read.sheet:
         stated = _stated_sheets(file, sheets, wanted.read.sheet)
         return [_copy(f"{file.path}[{title}]", sheets[title], wanted) for title in stated]
@@ -67,7 +69,17 @@ def _unread_sheets(file: File, sheets: dict[str, Sheet], read: str, wanted: Want
     ]
 
 
-def sheets_of(file: File) -> dict[str, Sheet]:
+def sheets_of(file: File, scratch: Path) -> dict[str, Sheet]:
+    """Parsing is slow, so a run does it once, and keeps the sheets in its own temporary folder."""
+    kept = tidy.kept_for(file, scratch, "sheets")
+    if kept.exists():
+        return cast(dict[str, Sheet], pickle.loads(kept.read_bytes()))
+    sheets = _parsed(file)
+    kept.write_bytes(pickle.dumps(sheets))
+    return sheets
+
+
+def _parsed(file: File) -> dict[str, Sheet]:
     if file.path.suffix.lower() not in (".xlsx", ".xlsm"):
         raise InputError(
             f"{file.path}: only .xlsx and .xlsm workbooks can be read. Save it as .xlsx or as CSV."
@@ -77,7 +89,8 @@ def sheets_of(file: File) -> dict[str, Sheet]:
         try:
             sheets = _load(stream, values=True)
             is_stale = _awaits_calculation(stream)
-            if is_stale or any(None in row for rows in sheets.values() for row in rows):
+            has_gaps = any(None in row for rows in sheets.values() for row in rows)
+            if (is_stale or has_gaps) and _may_have_formulas(stream):
                 formulas = _load(stream, values=False)
                 sheets = {title: _marked(rows, formulas[title], is_stale) for title, rows in sheets.items()}
         except Exception:  # openpyxl raises whatever its zip and XML parsers do
@@ -119,6 +132,13 @@ def _awaits_calculation(stream: Any) -> bool:
         books = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
         wish = rb"""calcPr\b[^>]*\b(fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false))"""
         return any(re.search(wish, book) for book in books)
+
+
+def _may_have_formulas(stream: Any) -> bool:
+    """A search for their tag spares most workbooks a second parse. XML in UTF-16 is not searched."""
+    with zipfile.ZipFile(stream) as archive:
+        parts = (archive.read(name) for name in archive.namelist())
+        return any(re.search(rb"[<:]f[\s/>]", part) or b"\0" in part[:4] for part in parts)
 
 
 def _marked(rows: Sheet, are_formulas: Sheet, is_stale: bool) -> Sheet:
@@ -177,17 +197,17 @@ def _body(rows: Sheet, top: int, wanted: Wanted) -> tuple[list[tuple[int, tuple[
     header = _texts(rows[top])
     width, is_single = len(header), headers.named_width(header) == 1
     body = [(line, (*row, *[None] * (width - len(row)))) for line, row in enumerate(rows[top + 1 :], top + 2)]
-    filled = [(line, row) for line, row in body if not headers.is_empty(_texts(row))]
+    filled = [(line, row) for line, row in body if any(_text(value, ".").strip() for value in row)]
     if is_single:
         spanned = body[: filled[-1][0] - top - 1] if filled else []
         gaps = sorted(dict(spanned).keys() - dict(filled).keys())
         return (spanned, []) if wanted.filled else (filled, gaps)
     names = [fold(cell) for cell in header]
-    order = list(range(width))
+    order, in_order = list(range(width)), sorted(names)
     body_rows = []
     for line, row in filled:
-        again = [fold(cell) for cell in _texts(row[:width])]
-        if again[0] in names and sorted(again) == sorted(names):  # tables pasted one below the other
+        again = [fold(cell) for cell in _texts(row[:width])] if fold(_text(row[0], ".")) in names else []
+        if sorted(again) == in_order:  # tables pasted one below the other
             order = [again.index(name) for name in names]
         else:
             body_rows.append((line, tuple(row[n] for n in order)))
