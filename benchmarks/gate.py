@@ -60,6 +60,8 @@ UNTIDY = {
     "a quoted line break in a third of the rows": lambda *halves: b"".join(halves).replace(
         b",rural,", b',"rural\n",'
     ),
+    "the header again": lambda top, rest: top + top[: top.index(b"\n") + 1] + rest,
+    "rows of empty cells": lambda top, rest: top + rest + b",,,,,,,,,,,\n" * 5,
 }
 
 
@@ -69,7 +71,9 @@ def untidy(given):
     for name, spoilt in UNTIDY.items():
         with clean.open("rb") as rows:
             path.write_bytes(spoilt(rows.read(clean.stat().st_size // 2) + rows.readline(), rows.read()))
-        pandas = [sys.executable, HERE / "rivals.py", "pandas", "plain", clean if "title" in name else path]
+        # pandas gets the clean file where it would fail, or count wrongly.
+        readable = clean if name in ("a title", "the header again", "rows of empty cells") else path
+        pandas = [sys.executable, HERE / "rivals.py", "pandas", "plain", readable]
         checks = [check(given.folder, jobs.requirement_file(each, "plain")) for each in (path, clean)]
         ours, tidy, theirs = timed([*checks, pandas], given.repeats)
         if counts(ours.output) != counts(tidy.output):
