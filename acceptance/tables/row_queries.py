@@ -183,6 +183,8 @@ class RowQueries(Atoms):
         names = [f"x{n}" for n in range(len(added))]
         read = self.query(compiler, (f"{text} AS {name}" for text, name in zip(added, names, strict=True)))
         source = self.with_ids(f"({read})", ", ".join([*names, "1 AS n"]), "detail", "id")
+        if is_lines(compiler.part):  # no test spares parsing a line, so the engine need not try to move it
+            source += " OFFSET 0"
         return sql.select([*names[:2], *values, *names[2:]], f"({source})", where=test)
 
     def _starts(self, part: Part) -> list[int]:
