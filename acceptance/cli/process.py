@@ -36,4 +36,5 @@ def tune_for_one_command() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # the search for them opens every package
     gc.set_threshold(200_000)
     atexit.register(_leave_memory_to_the_system)
+    sys.setswitchinterval(0.0003)  # the threads that query and hash need Python often, but only briefly
     sys.meta_path.insert(0, _LoadedOnFirstUse())
