@@ -2,9 +2,10 @@
 
 import os
 import platform
+import sys
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
-from importlib import import_module
+from importlib import metadata
 from pathlib import Path
 
 from acceptance.errors import InputError
@@ -36,8 +37,13 @@ def provenance(spec: Spec, engine: str, labels: Mapping[str, str]) -> Provenance
 def versions(engine: str) -> dict[str, str]:
     """Of all that a verdict depends on."""
     libraries = ("pyspark" if engine == "spark" else "duckdb", "numpy", "scipy", "sqlglot")
-    by_library = {name: str(import_module(name).__version__) for name in libraries}  # a check has loaded them
+    by_library = {name: _version(name) for name in libraries}
     return {"acceptance": __version__, "python": platform.python_version(), **by_library}
+
+
+def _version(library: str) -> str:
+    """A library that this run has not needed is not imported for it."""
+    return str(sys.modules[library].__version__) if library in sys.modules else metadata.version(library)
 
 
 def timestamp() -> str:

@@ -37,10 +37,10 @@ def test_bound_imports_no_query_engine():
     assert not modules & {"pydantic", "sqlglot", "duckdb", "pandas", "scipy.stats"}
 
 
-def test_a_check_with_a_report_imports_neither_pandas_nor_scipy_stats():
+def test_a_plain_check_with_a_report_imports_no_library_that_it_can_do_without():
     modules = imported_by("check", "release.yaml", "--html", "r.html")
     assert "jinja2" in modules
-    assert not modules & {"pandas", "scipy.stats"}
+    assert not modules & {"pandas", "scipy.stats", "sqlglot"}
 
 
 def test_parts_of_numpy_that_scipy_only_touches_are_not_loaded_but_still_work():

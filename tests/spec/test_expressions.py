@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acceptance.errors import InputError
+from acceptance.spec.expressions import parsing
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.spec.expressions.tree import Call, Column, walk
 
@@ -210,3 +211,20 @@ def test_the_parser_is_not_subclassed_since_its_compiled_build_forbids_that():
 @pytest.mark.parametrize("name", ["case", "if", "any", "date", "$x", "connect_by_root"])
 def test_a_column_may_have_a_name_that_means_something_in_sql(name):
     assert parse_expression(f"abs({name}) > 1") == parse_expression(f"abs(`{name}`) > 1")
+
+
+def test_a_plain_expression_means_what_the_sql_parser_says_it_does(monkeypatch):
+    def read(text):
+        try:
+            return repr(parsing.parse_group_expression(text))
+        except InputError as error:
+            return str(error)
+
+    names = ["a", "Score_1", "inf", "notes", "android", "in", "NULL", "true", "count", "e1"]
+    values = ["0", "0.5", "007", "9007199254740993", "'a b.c-d'", "''", "'2024-03'", "'18'"]
+    tests = ["", *(f"{sign}{value}" for sign in ("=", " == ", " != ", "<", " >= ") for value in values)]
+    texts = [f"{start}{name}{test}" for start in ("", "NOT ") for name in names for test in tests]
+    assert sum(bool(parsing._PLAIN.fullmatch(text)) for text in texts) == 2 * 7 * len(tests)
+    without_parser = list(map(read, texts))
+    monkeypatch.setattr(parsing, "_PLAIN", re.compile("(?!)"))
+    assert without_parser == list(map(read, texts))
