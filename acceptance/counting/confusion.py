@@ -1,6 +1,6 @@
 """A data set's confusion matrix, with the tally of each metric that follows from it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from acceptance.tables import sql
 from acceptance.tables.scan_plan import Atoms
 
 
-@dataclass(frozen=True)
-class Confusion:
+class Confusion(NamedTuple):
     counts: dict[Outcome, int]
     unknown: int
     tallies: dict[BuiltIn, Totals]  # without the metrics that depend on an unknown

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import NamedTuple, Self
 
 from acceptance.counting import accounting, measures, tallies
 from acceptance.counting.audits.repeated_keys import Repeats
@@ -32,8 +32,7 @@ from acceptance.words import listing, suggestion
 _SUGGESTED = 20
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(NamedTuple):
     """The release under test, or its baseline."""
 
     side: Side

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import inf
+from typing import NamedTuple
 
 from acceptance.spec.criteria import Criterion
 from acceptance.spec.data_sets import DataSet, Metric
@@ -65,8 +66,7 @@ def of_failures(failing: str, trial: str, *, events_fail: bool) -> Measure:
     return Measure(sql.when(event, "n"), sql.when(trial, "n"), trial, sql.all_of(trial, failing), events_fail)
 
 
-@dataclass(frozen=True)
-class _Amount:
+class _Amount(NamedTuple):
     term: Term
     state: str  # NULL if unknown, −1 if impossible, and otherwise 0, 1, or 2 for more
     total: str

@@ -4,7 +4,7 @@ Weights are taken as shares of the largest that the design can give. That change
 unit of a bound is then the same as without weights.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from acceptance.spec.expressions.parsing import parse_expression
 from acceptance.tables import sql
@@ -17,8 +17,7 @@ DRAWN_WEIGHT = "drawn_weight"  # the column that a draw adds to the rows that it
 _ROUNDING = 1 + 1e-9  # a weight that was computed may exceed the largest by this factor
 
 
-@dataclass(frozen=True)
-class Weight:
+class Weight(NamedTuple):
     share: str  # on a scan's `rows`: from 0 to 1
     is_zero: str = "FALSE"  # on any of its tables, like the faults
     faults: tuple[Fault, ...] = ()

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from acceptance.errors import InputError
 from acceptance.spec import limits
@@ -29,15 +29,13 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class IncludedFile:
+class IncludedFile(NamedTuple):
     path: Path
     sha256: str
     bytes: int
 
 
-@dataclass(frozen=True)
-class _Parameter:
+class _Parameter(NamedTuple):
     value: Any
     place: str
     overrides: bool  # whether its file includes others

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from acceptance.errors import InputError
 from acceptance.spec.criteria import Criterion, parse_criterion
@@ -14,8 +15,7 @@ _LIMITS = re.compile(r"(?P<first>[^<>≤≥]*)(?P<operator>[<>≤≥]).*?(?P<las
 _EXPOSURE = re.compile(r"( per |/| ?FIT).*", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class SliceLimit:
+class SliceLimit(NamedTuple):
     """The criterion for the slices that have one of these values of each of these conditions."""
 
     values: Mapping[str, tuple[str, ...]]

@@ -6,7 +6,7 @@ each part's way to its limit for a multiple of its standard error, which it is n
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -18,8 +18,7 @@ from acceptance.stats.exact import clopper_pearson, garwood
 _LARGEST_RATIO = 1e100
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """A proportion or a rate, with its exact bounds."""
 
     estimate: Floats
@@ -71,8 +70,7 @@ def rate_ratio(
         return odds.scaled(other_exposure / exposure)
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     """A part's way from its estimate to one of its limits. Lengths are times the part's weight."""
 
     length: Floats

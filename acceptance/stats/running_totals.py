@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +32,7 @@ _OWNER = re.compile(  # the name of a column whose values each have a mileage of
 Cells = Sequence[str | None]
 
 
-@dataclass(frozen=True)
-class RunningTotal:
+class RunningTotal(NamedTuple):
     within: str | None  # the column whose groups each have their own
     by: str | None  # the column of dates along which it rises; None for the order of the rows
     is_rising: bool  # false where the newest row comes first

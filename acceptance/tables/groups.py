@@ -5,7 +5,7 @@ the file and line of its first row. `counting/audits/groups.py` examines the row
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -34,8 +34,7 @@ _TYPES: dict[str, Type] = {"truth": "truth", "number": "double"}
 _WHOLE_FROM = "1e12"  # from here on a number is summed as it is, since fixed point could overflow
 
 
-@dataclass(frozen=True)
-class _Groups:
+class _Groups(NamedTuple):
     """The groups, as a table in the engine."""
 
     table: str

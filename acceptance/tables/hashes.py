@@ -3,9 +3,8 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from acceptance.tables.frame_hashes import frame_sha256
 _CHUNK = 1 << 20
 
 
-@dataclass(frozen=True)
-class Digest:
+class Digest(NamedTuple):
     sha256: str
     size: int
     lines: int  # up to the last one that holds anything; 0 unless the file is text

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 from acceptance.errors import InternalError
 from acceptance.spec.expressions.tree import Column, Node
@@ -20,8 +21,7 @@ Extra = Callable[[Compiler], Sequence[str]]
 _FIRST_ROWS = 300_000
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(NamedTuple):
     piece: Piece
     line: int
     values: Row

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from acceptance.errors import InputError
 from acceptance.spec.expressions.tree import Column
@@ -22,8 +23,7 @@ SAMPLED = 256  # one row in this many keeps its fingerprint. Equal rows are kept
 SMALL = 50_000  # rows. The audits read a table of this size again without first looking for a reason to
 
 
-@dataclass(frozen=True)
-class PieceSummary:
+class PieceSummary(NamedTuple):
     """What the audits know of a file or sheet without reading it again."""
 
     rows: int = 0

@@ -7,9 +7,8 @@ same names, and refuses an atom that was not planned.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from acceptance.spec.data_sets import DataSet
 from acceptance.spec.expressions.tree import Column, Node, columns
@@ -22,8 +21,7 @@ Role = Literal["key", "amount", "detail", "pile", "cluster", "id"]
 FILE = Column("_file")  # each row's file or sheet, unless the table has a column of that name
 
 
-@dataclass(frozen=True)
-class Mend:
+class Mend(NamedTuple):
     """A `fill`, or one change of a `replace`, and the key that is true where it applies."""
 
     column: str

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +23,12 @@ CONTENT = ("COUNT(*)", "SUM(CAST(whole AS DECIMAL(38, 0)))")
 _FEW_FILES = 50  # whose headers are read again in no time
 
 
-@dataclass(frozen=True)
-class WholeRows:
+class WholeRows(NamedTuple):
     files: RowQueries  # which numbers the pieces and the lines
     table: str  # the keys of each row, with its `piece`, its `line` and its fingerprint `whole`
 
 
-@dataclass(frozen=True)
-class FirstRows:
+class FirstRows(NamedTuple):
     values: NDArray[np.float64]
     cells: dict[str, Sequence[str | None]]  # as they are written, by the key of their column, and `_file`
 

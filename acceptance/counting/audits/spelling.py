@@ -1,7 +1,7 @@
 """Guards against a typo that would hide every failure, in the requirement file or in the data."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from acceptance.counting.audits.searched_text import SearchedText
 from acceptance.counting.axes import Axis, ConditionKey, condition_key, number_in
@@ -20,8 +20,7 @@ from acceptance.words import first_of, fold, listing, shorten, truth_in
 _LISTED = 12
 
 
-@dataclass(frozen=True)
-class _Probe:
+class _Probe(NamedTuple):
     """A value that something is compared with."""
 
     subject: Node

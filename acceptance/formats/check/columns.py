@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from acceptance.formats.check.reading import Reading
 from acceptance.formats.check.slices import size_of
@@ -10,8 +10,7 @@ from acceptance.formats.common import numbers
 from acceptance.results.slices import SliceResult
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     header: str
     cell: Callable[[SliceResult], str | None]  # None where the slice has nothing for it
     decides: bool = False  # it stands beside the verdict where a table has to be split

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from acceptance.formats.check import curve_charts, plots, steps
 from acceptance.formats.check.findings import finding
@@ -19,8 +20,7 @@ _FEW = 3  # with more requirements than this, each shows one blocking slice, and
 _UNTESTED_NAMED = 5
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(NamedTuple):
     """Such as `5 requirements`, with the parts `2 fail` and `3 pass`, each in its tone."""
 
     total: str
@@ -28,8 +28,7 @@ class Count:
     parts: list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Blocker:
+class Blocker(NamedTuple):
     """A row of the table of what blocks the release. It may stand for several untested slices."""
 
     verdict: Verdict

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 from statistics import median
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -96,8 +97,7 @@ def _extent(reading: Reading) -> tuple[float, float]:
     )
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     caption: str  # the values of any further conditions
     down: str
     across: str

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -68,8 +69,7 @@ class Series:
     tone: str | None = None  # pass, inconclusive, fail or plain; otherwise the next colour
 
 
-@dataclass(frozen=True)
-class LimitLine:
+class LimitLine(NamedTuple):
     """A dashed line across the chart, at `x` or at `y`."""
 
     label: str
@@ -77,8 +77,7 @@ class LimitLine:
     y: float | None = None
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(NamedTuple):
     label: str
     x: float
     y: float

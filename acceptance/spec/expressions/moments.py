@@ -2,16 +2,14 @@
 
 import re
 from calendar import monthrange
-from dataclasses import dataclass
 from datetime import UTC, datetime, time
-from typing import Literal
+from typing import Literal, NamedTuple
 
 DAY = 86_400
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     grain: Literal["day", "instant", "clock"]
     seconds: float  # since 1970, or for a time of day since midnight
 

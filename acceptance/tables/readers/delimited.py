@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from acceptance.doubts import Doubt
 from acceptance.errors import InputError
@@ -23,8 +24,7 @@ _END = "end of the file"  # read as a last line, which only a quote that is stil
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(NamedTuple):
     """The top of a file."""
 
     header: list[str]

@@ -8,9 +8,8 @@ refuses them. A look at the bytes settles that in a fraction of the time that a 
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +27,7 @@ _GLANCES, _GLANCE = 32, 2048  # places in a file, and bytes at each
 _OPEN_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')  # a quoted cell that goes on in the next line
 
 
-@dataclass(frozen=True)
-class SpareLines:
+class SpareLines(NamedTuple):
     """The lines below a file's header that start no row."""
 
     numbers: list[int]
