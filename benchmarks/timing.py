@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 HERE = Path(__file__).parent
-ACCEPTANCE = [sys.executable, "-m", "acceptance"]
+ACCEPTANCE = [Path(sys.executable).with_name("acceptance")]  # the command, as users run it
 
 
 @dataclass(frozen=True)

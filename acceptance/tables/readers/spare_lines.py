@@ -6,8 +6,9 @@ refuses them. A look at the bytes settles that in a fraction of the time that a 
 """
 
 import re
+from array import array
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import IO, NamedTuple
 
@@ -30,7 +31,7 @@ _OPEN_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')  # a quoted cell that g
 class SpareLines(NamedTuple):
     """The lines below a file's header that start no row."""
 
-    numbers: list[int]
+    numbers: Sequence[int]
     fillers: int  # how many of them the engine would take for rows: empty cells, or the header again
     headers: int  # how many of those are the header
 
@@ -53,8 +54,7 @@ def spare_lines(file: File, layout: Layout) -> SpareLines | None:
     width, named, delimiter = len(layout.header), named_width(layout.header), layout.delimiter.encode()
     if named < 2 or len(delimiter) > 1:
         return None
-    numbers: list[int] = []
-    before, fillers, headers = layout.skip, 0, 0
+    numbers, before, fillers, headers = array("q"), layout.skip, 0, 0
     with file.open() as stream:
         top = list(islice(stream, layout.skip))
         if any(b"\r" in line.removesuffix(b"\r\n") for line in top):
@@ -65,7 +65,7 @@ def spare_lines(file: File, layout: Layout) -> SpareLines | None:
                 return None
             is_header = starts & lines.repeat(top[-1])
             is_filler = is_header | (starts & lines.repeat(delimiter * (width - 1)))
-            numbers += (np.flatnonzero(~starts | is_filler) + before + 1).tolist()
+            numbers.frombytes((np.flatnonzero(~starts | is_filler) + before + 1).astype(np.int64).tobytes())
             before += starts.size
             fillers, headers = fillers + int(is_filler.sum()), headers + int(is_header.sum())
     return SpareLines(numbers, fillers, headers)
