@@ -72,8 +72,19 @@ def on_data(given):
         row(name, *cells)
 
 
+def explore(given):
+    header("10M rows of", "`check --html`", "`explore`", "times as long")
+    for suffix in ("parquet", "csv"):
+        file = saved(
+            given.folder, "explored", jobs.requirement_file(table(given.folder, SIZES[-1], suffix), "plain")
+        )
+        commands = (["check", file, "--html", given.folder / "report.html"], ["explore", file])
+        checked, explored = timed([[*ACCEPTANCE, *each] for each in commands], given.repeats)
+        row(suffix, checked, explored, f"{explored.seconds / checked.seconds:.1f}")
+
+
 if __name__ == "__main__":
-    parts = {"start-up": start_up, "on-data": on_data}
+    parts = {"start-up": start_up, "on-data": on_data, "explore": explore}
     given = options(__doc__, parts)
     for part in given.parts:
         parts[part](given)

@@ -14,8 +14,8 @@ from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import rel_entr
 
 from acceptance.counting.survey.coded_rows import Group
 from acceptance.counting.survey.survey import EVERYWHERE, Spot, Survey
@@ -115,9 +115,9 @@ class Searcher:
         is_worse = (self._sign * (events - size * allowed) > 0) & (size > 0)
         y, m = events[is_worse], size[is_worse]
         expected = m * allowed
-        rest = expected - y if self.rule.over_exposure else rel_entr(m - y, m - expected)
+        rest = expected - y if self.rule.over_exposure else scipy.special.rel_entr(m - y, m - expected)
         surprise = np.zeros(events.shape)
-        surprise[is_worse] = rel_entr(y, expected) + rest
+        surprise[is_worse] = scipy.special.rel_entr(y, expected) + rest
         least = -math.log(max(rule.risk for rule in self._rules.values())) / 2
         return np.where(surprise >= least, surprise, 0)
 

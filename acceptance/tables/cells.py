@@ -124,10 +124,11 @@ def as_number(field: Field, near: float | None = None) -> str:
     marks = thousands_marks(field.decimal)
     is_grouped = f"regexp_matches({tidy}, {sql.text(f'^{grouped_number(field.decimal)}$')})"
     ungrouped = f"regexp_replace({tidy}, {sql.text(f'[{marks}]')}, '', 'g')"
+    is_word = f"{cell} >= 'A' AND {_is_trimmed(cell)}"  # which no tidying makes a number
     # An engine may compute what the first WHEN holds for every row, so that one is kept cheap.
     slow = (
-        f"CASE WHEN {cell} IS NULL THEN NULL WHEN {is_grouped} THEN {_cast(ungrouped, field.decimal)} "
-        f"ELSE {_cast(tidy, field.decimal)} END"
+        f"CASE WHEN {cell} IS NULL OR ({is_word}) THEN NULL "
+        f"WHEN {is_grouped} THEN {_cast(ungrouped, field.decimal)} ELSE {_cast(tidy, field.decimal)} END"
     )
     return f"COALESCE({_cast(cell, field.decimal)}, {slow})"
 
