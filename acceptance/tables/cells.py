@@ -19,7 +19,7 @@ SPREADSHEET_ERRORS = (
 DURATION = (
     r"^(?:(-?[0-9]+) days?,? )?[+]?([0-9]+):([0-5][0-9]):([0-5][0-9](?:[.][0-9]+)?)$"  # as Python writes it
 )
-_SPACES = sql.text("".join(filter(str.isspace, map(chr, range(0x3001)))))  # all that Python strips
+_SPACE = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"  # all that Python strips
 _CLOCK = r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))? ?(am|pm)?"
 _ZONE = r" ?(?:z|utc|([-+])([0-9]{2}):?([0-9]{2})?)?"
 
@@ -48,7 +48,12 @@ def _duration_text(seconds: str) -> str:
 
 def folded(text: str) -> str:
     """As `words.fold`: in lower case, and without surrounding spaces."""
-    return f"lower(trim({text}, {_SPACES}))"
+    return f"lower({_trimmed(text)})"
+
+
+def _trimmed(text: str) -> str:
+    """DuckDB's `trim` takes ten times as long for so many kinds of space."""
+    return f"regexp_replace({text}, '^{_SPACE}+|{_SPACE}+$', '', 'g')"
 
 
 def plain(text: str) -> str:
@@ -120,7 +125,7 @@ def as_number(field: Field, near: float | None = None) -> str:
         total = f"({_or_zero(days)} * 24 + {_or_zero(hours)}) * 3600 + {_or_zero(minutes)} * 60"
         duration = _in_units(f"{total} + TRY_CAST({seconds} AS DOUBLE)", field.unit)
         return f"COALESCE({as_number(replace(field, unit=None))}, {duration})"
-    tidy = f"replace(trim({cell}, {_SPACES}), '−', '-')"
+    tidy = f"replace({_trimmed(cell)}, '−', '-')"
     marks = thousands_marks(field.decimal)
     is_grouped = f"regexp_matches({tidy}, {sql.text(f'^{grouped_number(field.decimal)}$')})"
     ungrouped = f"regexp_replace({tidy}, {sql.text(f'[{marks}]')}, '', 'g')"
@@ -184,8 +189,21 @@ def as_instant(field: Field) -> str:
     return (
         f"CASE WHEN {cell} LIKE '____-__-__' OR {cell} LIKE '____-__-__ __:__:__' "
         f"OR {cell} LIKE '____-__-__T__:__:__' "
-        f"THEN epoch(TRY_CAST({cell} AS TIMESTAMP)) "
+        f"THEN epoch(TRY_CAST({cell} AS TIMESTAMP)) {_iso_times(cell)} "
         f"ELSE epoch(TRY_CAST(CASE {days}END AS TIMESTAMP)) + {clock} - {offset} END"
+    )
+
+
+def _iso_times(cell: str) -> str:
+    """Cases for the times that programs write, with a fraction or a zone. The general way is far slower."""
+    stamp = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?"
+    hours, minutes = _or_zero(f"left(right({cell}, 5), 2)"), _or_zero(f"right({cell}, 2)")
+    sign = f"CASE WHEN left(right({cell}, 6), 1) = '-' THEN -1 ELSE 1 END"
+    in_utc, local = f"replace({cell}, 'Z', '')", f"left({cell}, length({cell}) - 6)"
+    return (
+        f"WHEN regexp_matches({cell}, '{stamp}Z?$') THEN epoch(TRY_CAST({in_utc} AS TIMESTAMP)) "
+        f"WHEN regexp_matches({cell}, '{stamp}[-+][0-9]{{2}}:[0-9]{{2}}$') "
+        f"THEN epoch(TRY_CAST({local} AS TIMESTAMP)) - {sign} * ({hours} * 3600 + {minutes} * 60)"
     )
 
 

@@ -150,7 +150,7 @@ class Compiler:
             return []
         folded = self.named(f"COALESCE({cells.folded(cells.raw(self.field(column)))}, '')")
         cell = self.named(cells.plain(folded))
-        return [(old, new, f"{cell} = {cells.folded(sql.text(plain(old)))}") for old, new in changes.items()]
+        return [(old, new, f"{cell} = {_folded_literal(old)}") for old, new in changes.items()]
 
     def blank(self, column: Column) -> str:
         """Whether the cell is empty after `replace`, and before `fill`."""
@@ -299,7 +299,7 @@ class Compiler:
             time = f"floor({value.sql} / {DAY}) * {DAY}" if moment.grain == "day" else value.sql
             return replace(value, sql=f"({time} {op} {sql.number(moment.seconds)})")
         value = self._value(left, "folded" if fold(text) in cells.SPREADSHEET_ERRORS else "text")
-        cell, literal = self.named(value.sql), cells.folded(sql.text(plain(text)))
+        cell, literal = self.named(value.sql), _folded_literal(text)
         is_number = re.fullmatch(r"\s*-?[0-9]+(\.[0-9]+)?\s*", text)
         if (
             is_number
@@ -335,6 +335,11 @@ class Compiler:
 def stated_for(column: Column, by_column: Mapping[str, _T]) -> _T | None:
     """A column's entry under `fill` or `replace`."""
     return next((entry for name, entry in by_column.items() if fold(name) == column.key), None)
+
+
+def _folded_literal(text: str) -> str:
+    """The engine lowers it, so that it does so exactly as for the cells."""
+    return f"lower({sql.text(plain(text).strip())})"
 
 
 def _optional(value: Value) -> Value:

@@ -153,3 +153,19 @@ def test_a_polars_table_without_pyarrow_is_refused_with_what_to_install(refusal,
     table = pytest.importorskip("polars").DataFrame({"label": [1], "score": [0.9]})
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "pip install pyarrow" in refusal(table)
+
+
+@pytest.mark.parametrize("fraction", ["", ".25", ".000001", ".1234567"])
+@pytest.mark.parametrize("zone", ["", "Z", "+00:00", "+05:30", "-00:30", "-11:00", "+0530", " UTC"])
+def test_a_time_with_a_fraction_or_a_zone_is_the_instant_that_pandas_reads(counts, fraction, zone):
+    times = [f"2024-02-29{mark}{hour:02}:29:59{fraction}{zone}" for hour in range(24) for mark in " T"]
+    instants = pd.to_datetime([time.replace(" UTC", "Z") for time in times], format="ISO8601", utc=True)
+    table = "label,score,at\n" + "".join(f"1,0.9,{time}\n" for time in times)
+    assert counts(table, where="at > '2024-02-29 12:29:59'") == (0, (instants > "2024-02-29 12:29:59Z").sum())
+
+
+def test_a_cell_loses_every_kind_of_space_that_python_strips_and_nothing_else(counts):
+    padded = [chr(n) for n in range(1, 0x3100) if chr(n).isspace() or n in (8, 14, 27, 0x84, 0x200B, 0x3001)]
+    frame = pd.DataFrame({"label": 1, "score": 0.9, "side": [f"{pad}Left{pad}" for pad in padded]})
+    kept = counts(frame, where="starts_with(side, 'left') and length(side) == 4")
+    assert kept == (0, sum(map(str.isspace, padded)))
