@@ -10,7 +10,8 @@ from acceptance.tables.parts import Field
 from acceptance.words import FALSE_WORDS, TRUE_WORDS
 
 BLANKS = ("", "nan", "-nan")
-# Most cells sort into one of these ranges, in which no blank does, and are spared the slow trimming.
+# Most cells sort into one of these ranges, and are spared the trimming. Only spaces and the spellings of
+# `nan` start a blank, so the ranges leave out what starts with NA, Na, nA or na.
 _NO_BLANKS = (("0", "NA"), ("NB", "Na"), ("Nb", "nA"), ("nb", "~"), ("-.", "-:"))
 SPREADSHEET_ERRORS = (
     *("#div/0!", "#n/a", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
@@ -63,7 +64,7 @@ def plain(text: str) -> str:
     return f"CASE WHEN {text} LIKE '%0' AND regexp_matches({text}, {pattern}) THEN {whole} ELSE {text} END"
 
 
-def _is_trimmed(text: str) -> str:
+def is_trimmed(text: str) -> str:
     """A quick test that spares most cells the trimming, which is slow."""
     return f"{text} >= '!' AND {text} < '~' AND right({text}, 1) BETWEEN '!' AND '~'"
 
@@ -74,11 +75,11 @@ def as_id(text: str) -> str:
     Most ids are not padded, are not NaN and do not end in `.0` or `:00`, so they are only put in lower case.
     """
     last = f"right({text}, 1)"
-    is_trimmed = f"{_is_trimmed(text)} AND {last} NOT IN ('n', 'N')"
+    is_bare = f"{is_trimmed(text)} AND {last} NOT IN ('n', 'N')"
     has_mark = sql.any_of(*(f"contains({text}, '{mark}')" for mark in ".,:"))
     is_plain = f"{last} <> '0' OR NOT ({has_mark})"
     slow = f"regexp_replace({plain(as_text(Field(text)))}, '[ t]00:00:00$', '')"
-    return f"CASE WHEN {is_trimmed} AND ({is_plain}) THEN lower({text}) ELSE {slow} END"
+    return f"CASE WHEN {is_bare} AND ({is_plain}) THEN lower({text}) ELSE {slow} END"
 
 
 def is_blank(field: Field) -> str:
@@ -103,7 +104,7 @@ def as_text(field: Field, unknown: tuple[str, ...] = ()) -> str:
     quick, slow = (
         f"CASE WHEN {t} NOT IN ({sql.texts(missing)}) THEN {t} END" for t in (f"lower({cell})", folded(cell))
     )
-    return slow if field.is_coded else f"CASE {known}WHEN {_is_trimmed(cell)} THEN {quick} ELSE {slow} END"
+    return slow if field.is_coded else f"CASE {known}WHEN {is_trimmed(cell)} THEN {quick} ELSE {slow} END"
 
 
 def as_number(field: Field, near: float | None = None) -> str:
@@ -129,7 +130,7 @@ def as_number(field: Field, near: float | None = None) -> str:
     marks = thousands_marks(field.decimal)
     is_grouped = f"regexp_matches({tidy}, {sql.text(f'^{grouped_number(field.decimal)}$')})"
     ungrouped = f"regexp_replace({tidy}, {sql.text(f'[{marks}]')}, '', 'g')"
-    is_word = f"{cell} >= 'A' AND {_is_trimmed(cell)}"  # which no tidying makes a number
+    is_word = f"{cell} >= 'A' AND {is_trimmed(cell)}"  # which no tidying makes a number
     # An engine may compute what the first WHEN holds for every row, so that one is kept cheap.
     slow = (
         f"CASE WHEN {cell} IS NULL OR ({is_word}) THEN NULL "

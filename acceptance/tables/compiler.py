@@ -25,7 +25,7 @@ from acceptance.spec.expressions.tree import (
 )
 from acceptance.spec.slices import plain
 from acceptance.tables import cells, functions, sql
-from acceptance.tables.parts import PIECE, Field, Part, no_column
+from acceptance.tables.parts import PIECE, Field, Part, heading, no_column
 from acceptance.words import FALSE_WORDS, TRUE_WORDS, TRUTH_LITERALS, fold
 
 PLACEHOLDERS = ("na", "n/a", "null", "none", "<na>", "-")
@@ -161,24 +161,33 @@ class Compiler:
         return f"CASE {cases}ELSE {stored} END" if cases else stored
 
     def untidy(self, read: Iterable[Column]) -> str:
-        """Whether a line may be no row of results: empty wherever it is read, or the header again."""
+        """Whether a line may be no row of results: empty wherever it is read, or a header in any order.
+
+        It must hold for every line that the careful reader takes for one of those.
+        """
         layout = self.part.layout
         if layout.checked:
             return "FALSE"
-        is_empty = sql.all_of(*(cells.is_blank(self.field(c)) for c in read if c.key in dict(layout.fields)))
+        stored = [column for column in read if column.key in dict(layout.fields)]
         if layout.format != "delimited":
-            return is_empty
-        spellings = (str, fold, str.upper, str.title, " {}".format)
-        names = sorted({spelt(name) for name in layout.header for spelt in spellings if name.strip()})
-        # The header may start with an empty cell, since pandas gives its index no name.
-        first = self.stored("c0")
-        named = self.stored(next(f"c{n}" for n, name in enumerate(layout.header) if name.strip()))
-        is_numeral = f"{first} >= '0' AND {first} < ':'"
-        is_row = "FALSE" if any("0" <= name < ":" for name in names) else is_numeral
+            return sql.all_of(*(cells.is_blank(self.field(column)) for column in stored))
+        headings = set(map(heading, layout.header))  # which leaves out the columns of a joined table
+        own = [self.field(column).sql for column in stored if heading(column.key) in headings]
+        names = sorted({*map(fold, layout.header), *cells.BLANKS})
+        listed, first = ", ".join(f"lower({sql.text(name)})" for name in names), self.stored("c0")
+
+        def is_name_or_blank(cell: str) -> str:
+            unquoted = f"""regexp_replace({cell}, '^ +"(.*)"$', '\\1')"""  # quotes stay after several spaces
+            return f"COALESCE({cells.folded(unquoted)}, '') IN ({listed})"
+
+        # Two quick tests on the first cell settle nearly every row.
+        is_numeral = "FALSE" if any("0" <= name < ":" for name in names) else f"{first} BETWEEN '0' AND '9~'"
+        is_other_word = f"{cells.is_trimmed(first)} AND lower({first}) NOT IN ({listed})"
+        every_cell = sql.all_of(*map(is_name_or_blank, dict.fromkeys([first, *own])))
+        has_byte_order_mark = sql.is_true(f"starts_with({first}, '\ufeff')")
         return (
-            f"CASE WHEN {is_row} THEN FALSE WHEN {cells.is_blank(Field(first))} "
-            f"THEN {is_empty} OR {sql.is_true(f'{named} IN ({sql.texts(names)})')} "
-            f"ELSE {first} IN ({sql.texts(names)}) OR starts_with({first}, '\ufeff') END"
+            f"CASE WHEN {is_numeral} THEN FALSE WHEN {is_other_word} THEN FALSE "
+            f"ELSE {has_byte_order_mark} OR {every_cell} END"
         )
 
     def named(self, text: str) -> str:

@@ -10,6 +10,7 @@ from acceptance.doubts import Doubt
 from acceptance.errors import InputError
 from acceptance.spec.expressions.tree import Column
 from acceptance.spec.reading import Read
+from acceptance.tables.files import File
 from acceptance.words import fold, listing, shorten, suggestion
 
 Type = Literal["text", "integer", "double", "single", "truth", "timestamp", "duration", "list", "other"]
@@ -97,6 +98,11 @@ class Piece:
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     spare_lines: Sequence[int] = field(default=(), compare=False)  # of a text file: those that start no row
+
+    @property
+    def text(self) -> File:
+        """Of text that is read in place: its own file, or its copy in UTF-8."""
+        return File(Path(self.location))
 
     def line_in_file(self, line: int) -> int:
         """Turns a line's number among the lines that start a row into its number in the file."""

@@ -122,13 +122,18 @@ def _in_place(plan: ScanPlan, cased_keys: bool) -> Scan | None:
     """The scan, if every line is accounted for. A count of the lines shows up lost rows and stray quotes."""
     files = laid_out(plan, careful=False, cased_keys=cased_keys)
     texts = list(filter(_is_csv, files.pieces))
-    read = None if any(looks_untidy(plan.source.text_of(piece)) for piece in texts) else _tried(files)
-    if _has_just_the_rows(read):
-        return read
+    strict = None if any(map(_needs_a_look, texts)) else _tried(files)
+    if _has_just_the_rows(strict):
+        return strict
     if texts:
-        return _around_spare_lines(plan, files, read)
-    _drop(read)
+        return _around_spare_lines(plan, files, strict)
+    _drop(strict)
     return None
+
+
+def _needs_a_look(piece: Piece) -> bool:
+    """A copy from another encoding counts too: it has been read through once, so a look costs little."""
+    return piece.location != piece.name or looks_untidy(piece.text)
 
 
 def _around_spare_lines(plan: ScanPlan, files: RowQueries, strict: Scan | None) -> Scan | None:
@@ -136,18 +141,25 @@ def _around_spare_lines(plan: ScanPlan, files: RowQueries, strict: Scan | None) 
 
     Where the strict reader gave nothing, the lenient one reads the files during that look.
     """
+
+    def record_spare_lines() -> bool:
+        return all(plan.source.find_spare_lines(piece) for piece in files.pieces if _is_csv(piece))
+
     with ThreadPoolExecutor(1) as beside:
-        are_even = beside.submit(all, map(plan.source.find_spare_lines, filter(_is_csv, files.pieces)))
-        read = strict or _tried(replace(files, parts=list(map(_taken_to_be_even, files.parts))))
-    if read and are_even.result():
-        files = laid_out(plan, careful=False, cased_keys=files.cased_keys)
-        has_fillers = any(part.layout.has_fillers for part in files.parts)
-        if not has_fillers and _has_just_the_rows(read := replace(read, parts=files.parts)):
-            return read
-        _drop(read)  # it took the fillers for rows, or the strict reader tripped without an error
-        if _has_just_the_rows(read := _tried(files)):
-            return read
-    _drop(read)
+        are_harmless = beside.submit(record_spare_lines)
+        first = strict or _tried(replace(files, parts=list(map(_taken_to_be_even, files.parts))))
+    if not (first and are_harmless.result()):
+        _drop(first)
+        return None
+    known = laid_out(plan, careful=False, cased_keys=files.cased_keys)
+    first = replace(first, parts=known.parts)
+    if not any(part.layout.has_fillers for part in known.parts) and _has_just_the_rows(first):
+        return first
+    _drop(first)  # it took fillers for rows, or the strict reader tripped without an error
+    second = _tried(known)
+    if _has_just_the_rows(second):
+        return second
+    _drop(second)
     return None
 
 

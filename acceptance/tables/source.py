@@ -107,18 +107,14 @@ class Source:
         """What is in doubt about the data set as a whole."""
         return self.matched.doubts if self.matched else self._doubts_of_readers
 
-    def text_of(self, piece: Piece) -> File:
-        """The file that the engine reads for a piece of text: its own, or its copy in UTF-8."""
-        return File(Path(piece.location))
-
     def lines_of_rows(self, piece: Piece) -> int:
         """How many rows a text file has if each line below its header is one, but for the spare lines."""
-        lines = self._hasher.of(self.text_of(piece)).lines
+        lines = self._hasher.of(piece.text).lines
         return max(lines - piece.layout.skip - bisect_right(piece.spare_lines, lines), 0)
 
     def find_spare_lines(self, piece: Piece) -> bool:
         """Records the lines that start no row, and tells whether the file can then be read in place."""
-        if (lines := spare_lines(self.text_of(piece), piece.layout)) is not None:
+        if (lines := spare_lines(piece.text, piece.layout)) is not None:
             self._spare_lines[piece.name] = lines
         return lines is not None
 

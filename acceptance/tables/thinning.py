@@ -32,7 +32,7 @@ def thinned(files: RowQueries, part: Part, numbers: NDArray[np.int64]) -> Part:
             rows, copy = files.source.lines_of_rows(piece), files.wanted.scratch / os.urandom(8).hex()
             kept = numbers[slice(*np.searchsorted(numbers, [before, before + rows], "right"))] - before
             gaps = np.diff(kept, prepend=-part.layout.skip) - 1
-            with files.source.text_of(piece).open() as lines:
+            with piece.text.open() as lines:
                 copy.write_bytes(b"".join(next(islice(lines, gap, None), b"") for gap in gaps.tolist()))
             yield replace(piece, location=str(copy), layout=layout)
             before += rows

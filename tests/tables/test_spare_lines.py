@@ -62,6 +62,43 @@ def test_the_header_again_is_no_trial_even_if_its_first_column_has_no_name(check
     assert "t.csv repeats its header 2 times" in result.to_text()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("filler", ["", ",,\n", '"","",""\n', "objClass,runId,hit\n"])
+@pytest.mark.parametrize("again", ["RunId,ObjClass,Hit", "runid ,objclass ,hit", '  "runId",objClass,hit'])
+def test_a_header_in_another_order_and_spelling_is_followed(counts, encoding, filler, again):
+    table = f"objClass,runId,hit\n50 × ped,r$N,1\n{filler}{again}\n5 × x$N,ped,0\n"
+    data = {"actual": "true", "predicted": "hit", "read": {"encoding": encoding}}
+    assert counts(table, data, where="objClass == 'ped'") == (5, 55)
+
+
+def test_a_header_again_with_its_unnamed_column_in_front_is_followed(counts):
+    table = "kind,id,hit,\n50 × ped,r$N,1,\n,id,kind,hit\n5 × ,x$N,ped,0\n"
+    assert counts(table, {"actual": "kind == 'ped'", "predicted": "hit"}) == (5, 55)
+
+
+def test_a_padded_header_is_no_trial_beside_a_row_of_quoted_empty_cells(counts):
+    header = ",  kind,  outcome\n"
+    table = f'{header}50 × $N,a,ok\n"","",""\nx,a,miss\n{header}y,a,miss\n'
+    assert counts(table, {"actual": "true", "predicted": "outcome != 'miss'"}) == (2, 52)
+
+
+@pytest.mark.parametrize(("encoding", "before"), [("utf-8", 50), ("cp1252", 500)])
+def test_a_quoted_cell_may_follow_several_spaces(counts, encoding, before):
+    data = {"actual": "true", "predicted": "outcome != 'miss'", "read": {"encoding": encoding}}
+    assert counts(f'id,outcome\n{before} × $N,ok\n5 × x$N,  "miss"\n', data) == (5, before + 5)
+
+
+@pytest.mark.parametrize("filler", ["id,answer", ","])
+def test_a_line_that_is_no_row_does_not_shift_a_join_by_position(write, counts, filler):
+    write("truth.csv", "wanted\na\nb\nc\nd\n")
+    data = {
+        "actual": "true",
+        "predicted": "answer == wanted",
+        "join": [{"path": "truth.csv", "on": "row_number"}],
+    }
+    assert counts(f"id,answer\n1,a\n2,b\n{filler}\n3,c\n4,a\n", data) == (1, 4)
+
+
 def test_rows_of_empty_cells_in_one_file_leave_the_lines_of_the_others_alone(write, check, monkeypatch):
     monkeypatch.delattr(tidy, "copy")
     write("a.csv", "label,score\n1,0.9\n1,0.1\n")

@@ -114,7 +114,7 @@ def _leaf(parsed: Any) -> Node | None:
         name = ".".join(part.name[0 if part.args.get("quoted") else len(_PREFIX) :] for part in parts)
         if not name.strip():
             raise InputError("the backticks hold no name.")
-        return Column(name) if parsed.this.quoted else named(name)
+        return Column(name) if parts[0].quoted else named(name)
     if type(parsed) is exp.Literal:
         return Constant(parsed.this, "text") if parsed.is_string else number(parse_number(parsed.this))
     if type(parsed) is exp.Boolean:

@@ -34,6 +34,7 @@ class Head(NamedTuple):
     positions: dict[str, int]
     doubts: list[Doubt]
     is_spaced: bool  # whether a space follows each separator
+    pads_quotes: bool  # whether a quoted cell follows several spaces, which the engine does not pass over
 
 
 @dataclass
@@ -75,7 +76,8 @@ def head(file: File, wanted: Wanted) -> Head:
     titles = [next(_records([line], delimiter), ([], 0))[0] for line in lines[:start]]
     doubts = headers.rows_above(name, titles, header, rows, wanted)
     is_spaced = 0 < lines[start].count(delimiter) == lines[start].count(f"{delimiter} ")
-    return Head(header, delimiter, skip, rows, positions, doubts, is_spaced)
+    pads_quotes = bool(re.search(f'{re.escape(delimiter)}  +"', "".join(lines)))
+    return Head(header, delimiter, skip, rows, positions, doubts, is_spaced, pads_quotes)
 
 
 def _splittings(lines: list[str], wanted: Wanted) -> Iterator[tuple[tuple[str, int, int], list[str]]]:
@@ -110,6 +112,8 @@ def _decimal(top: Head, wanted: Wanted) -> str | None:
 def in_place(file: File, wanted: Wanted) -> list[Piece]:
     """The file as it is, on the assumption that its rows are as tidy as the first ones."""
     top = head(file, wanted)
+    if top.pads_quotes:
+        return with_care(file, wanted)
     fields, decimal = [], _decimal(top, wanted)
     for key, n in top.positions.items():
         cells = {row[n] for row in top.rows if n < len(row)}

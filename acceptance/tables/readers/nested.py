@@ -154,9 +154,10 @@ def rows_hint(sizes: Mapping[str, int]) -> str:
 
 def cells(records: Iterable[Record], paths: Sequence[Path], name: str) -> Iterator[list[Any]]:
     """Each row's line, and then its value at each path as text."""
+    # Most values are at the top of their row, and are text already. No row has the key None.
     keys: list[Any] = [None if path[1:] else path[0] for path in paths]
     for line, row in records:
-        values = list(map(row.get, keys))  # most are at the top of the row, and are text already
+        values = list(map(row.get, keys))
         for n, value in enumerate(values):
             if type(value) is not str:
                 values[n] = as_text(value_at(row, paths[n], name, line))

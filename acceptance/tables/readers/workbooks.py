@@ -75,7 +75,10 @@ def sheets_of(file: File, scratch: Path) -> dict[str, Sheet]:
     if kept.exists():
         return cast(dict[str, Sheet], pickle.loads(kept.read_bytes()))
     sheets = _parsed(file)
-    kept.write_bytes(pickle.dumps(sheets))
+    try:
+        kept.write_bytes(pickle.dumps(sheets))
+    except OSError:  # without room for them, they are parsed again
+        kept.unlink(missing_ok=True)
     return sheets
 
 
