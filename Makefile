@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
-	for name in gate parsers examinations commands planning scores matching reshaping sampling means; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in gate cells parsers examinations commands planning scores matching reshaping sampling means; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 reports: .venv/installed
 	$(BIN)/python requirements/render.py
